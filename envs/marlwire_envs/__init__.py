@@ -1,0 +1,1 @@
+"""Batched games. Nothing here imports gRPC or torch."""

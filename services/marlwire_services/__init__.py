@@ -1,0 +1,1 @@
+"""The services, the mathematics behind them, and the command line."""

@@ -1,8 +1,10 @@
 """The batches that games, policies and learners exchange. Plain NumPy; the first axis is the row."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -31,6 +33,11 @@ class View:
         """A view with this one's structure and other `arrays`."""
         return View(arrays) if self.mask is None else View(arrays[:-1], arrays[-1])
 
+    @staticmethod
+    def combine(views: list["View"], how: Callable[[Any], Array]) -> "View":
+        """Several views of one seat as one, by `np.stack` or `np.concatenate`."""
+        return views[0].like([how(arrays) for arrays in zip(*(view.arrays for view in views), strict=True)])
+
 
 @dataclass
 class Frame:
@@ -49,6 +56,8 @@ class Frame:
     """bool [rows, seats]"""
     metrics: dict[str, Array] = field(default_factory=dict)
     """The game's own figures, float32 [rows]; NaN where one does not apply. Evaluations report means."""
+    states: Array | None = None
+    """Saved states, which the environment service adds on request."""
 
 
 @dataclass
@@ -61,6 +70,15 @@ class Answer:
     values: Array | None = None
     memory: Array | None = None
     """A recurrent policy's next memory, float32 [rows, size]."""
+
+    @staticmethod
+    def join(answers: list["Answer"], rows: Array) -> "Answer":
+        """Those `rows` of the answers laid end to end. What any of them lacks is left out."""
+        joined: dict[str, Any] = {}
+        for name in vars(answers[0]):
+            parts = [getattr(answer, name) for answer in answers]
+            joined[name] = None if any(part is None for part in parts) else np.concatenate(parts)[rows]
+        return Answer(**joined)
 
 
 @dataclass

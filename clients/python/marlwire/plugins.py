@@ -28,6 +28,14 @@ def load(reference: str) -> Any:
     return getattr(module, name)
 
 
+def subclass(reference: str, base: type) -> Any:
+    """The class that `reference` names, which must extend `base`."""
+    found = load(reference)
+    if not (isinstance(found, type) and issubclass(found, base)):
+        raise BadInput(f"{reference} is not a subclass of marlwire.{base.__name__}")
+    return found
+
+
 def load_module(source: str) -> ModuleType:
     """`FILE.py` or `package.module`, run at most once. An import's exception is the BadInput's cause."""
     path = Path(source).expanduser().resolve() if source.endswith(".py") else None

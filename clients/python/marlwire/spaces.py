@@ -60,6 +60,11 @@ def choices(space: Space[Any]) -> list[int]:
     return []
 
 
+def starts(counts: list[int]) -> Array:
+    """Where each part's options begin in a mask or a row of probabilities."""
+    return np.cumsum([0, *counts[:-1]])
+
+
 def to_indices(space: Space[Any], values: Array) -> Array:
     """Discrete values as int64 [rows, parts], each part counted from 0."""
     return (values.astype(np.int64) - getattr(space, "start", 0)).reshape(len(values), -1)

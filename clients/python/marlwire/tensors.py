@@ -1,0 +1,50 @@
+"""NumPy arrays on the wire."""
+
+import math
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from marlwire.data import Array
+from marlwire.errors import BadInput
+from marlwire.v1.tensor_pb2 import DType, Tensor
+
+MAX_AXES = 16
+_NAMES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64".split()  # noqa: SIM905
+_DTYPES = {DType.Value(f"D_TYPE_{name.upper()}"): np.dtype(name).newbyteorder("<") for name in _NAMES}
+_CODES = {dtype: code for code, dtype in _DTYPES.items()}
+
+
+def dtype_code(dtype: DTypeLike) -> DType:
+    try:
+        return _CODES[np.dtype(dtype).newbyteorder("<")]  # type: ignore[no-any-return]
+    except KeyError:
+        raise BadInput(f"a tensor holds booleans, integers or floats, not {dtype}") from None
+
+
+def numpy_dtype(code: int) -> np.dtype[np.generic]:
+    if code not in _DTYPES:
+        raise BadInput("a tensor is missing, or its dtype is unset or unknown")
+    return _DTYPES[code]
+
+
+def encode(array: Array, into: Tensor | None = None) -> Tensor:
+    """Filling `into`, a field of a larger message, spares a copy."""
+    tensor = Tensor() if into is None else into
+    tensor.dtype = code = dtype_code(array.dtype)
+    tensor.shape.extend(array.shape)
+    tensor.data = array.astype(_DTYPES[code], copy=False).tobytes()
+    return tensor
+
+
+def decode(tensor: Tensor) -> Array:
+    """A read-only array."""
+    dtype, shape, data = numpy_dtype(tensor.dtype), tuple(tensor.shape), tensor.data
+    if len(shape) > MAX_AXES or math.prod(filter(None, shape)) >= 2**40:
+        raise BadInput(f"a tensor has at most {MAX_AXES} axes and fewer than 2^40 elements")
+    needed = math.prod(shape) * dtype.itemsize
+    if len(data) != needed:
+        raise BadInput(f"a {dtype} tensor of shape {list(shape)} needs {needed} bytes, not {len(data)}")
+    if dtype.kind == "b":
+        return (np.frombuffer(data, np.uint8) != 0).reshape(shape)  # type: ignore[no-any-return]
+    return np.frombuffer(data, dtype).reshape(shape)

@@ -1,0 +1,3 @@
+from marlwire_services.cli import main
+
+main()

@@ -1,0 +1,37 @@
+"""Our own agents, chosen by the settings that arrive with `Configure`."""
+
+from pathlib import Path
+
+from marlwire.agent import Agent, Query, Setup
+from marlwire.data import Answer, Array
+from marlwire.errors import validated
+from marlwire_services.agent import scripts
+from marlwire_services.learning.off_policy import OffPolicy
+from marlwire_services.learning.ppo import PPO
+from marlwire_services.learning.settings import LearnerSettings
+
+
+def build(setup: Setup) -> Agent:
+    if "script" in setup.settings:
+        return scripts.named(setup.settings["script"])
+    settings = validated(LearnerSettings, setup.settings, "learner.")
+    return PPO(setup, settings) if settings.algorithm == "ppo" else OffPolicy(setup, settings)
+
+
+class Trained(Agent):
+    """A policy from a run directory. It only acts."""
+
+    def __init__(self, weights: Path, settings: LearnerSettings) -> None:
+        self.weights, self.settings = weights.read_bytes(), settings
+
+    @property
+    def name(self) -> str:
+        return f"trained-{self.settings.algorithm}"
+
+    def configure(self, setup: Setup) -> None:
+        policy = build(Setup(setup.seats, setup.index, settings=self.settings.model_dump())).snapshot()
+        policy.restore(self.weights)
+        self.policy = policy
+
+    def act(self, query: Query) -> Array | Answer:
+        return self.policy.act(query)

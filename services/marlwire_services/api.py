@@ -1,0 +1,86 @@
+"""Running from Python."""
+
+import tempfile
+import time
+from collections.abc import Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import uvloop
+
+from marlwire_services import run_directory
+from marlwire_services.conduct import conduct
+from marlwire_services.experiment import loading
+from marlwire_services.experiment.settings import Experiment
+from marlwire_services.orchestrator.rounds import Observer
+from marlwire_services.tables import Row
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Result:
+    directory: Path
+    experiment: Experiment
+    summary: dict[str, Any]
+    """As in `summary.json`."""
+    progress: list[Row]
+    """The rows of `progress.csv`."""
+
+
+def run(
+    method: str | Path,
+    *,
+    env: str | None = None,
+    seed: int | None = None,
+    rounds: int | None = None,
+    out: str | Path | None = None,
+    agents: dict[str, str] | None = None,
+    settings: dict[str, Any] | None = None,
+    observer: Observer | None = None,
+) -> Result:
+    """What `marlwire run` does. `method` is a preset or a file; `settings` may have dotted keys.
+
+    Raises `MarlwireError`, with no process left, if the input is wrong or a service fails.
+    """
+    named = {"env": env, "seed": seed, "budget.rounds": rounds}
+    changes = (settings or {}) | {key: value for key, value in named.items() if value is not None}
+    experiment = loading.load(method, changes)
+    game = Path(experiment.env).stem if ".py:" in experiment.env else experiment.env.replace(":", ".")
+    path = Path(out) if out else unused_folder(f"{experiment.method}-{game}")
+    directory = complete(conduct(experiment, path, agents or {}, observer))
+    return Result(path, experiment, directory.summary, directory.progress)
+
+
+def evaluate(run: Path, agents: dict[str, str], settings: dict[str, Any]) -> Row:
+    """Scores a run's trained policies, with `agents` in place of some. The run is not changed."""
+    run_directory.read_summary(run)
+    experiment = loading.load(run / "experiment.yaml", settings | {"budget.rounds": 0})
+    with tempfile.TemporaryDirectory() as scratch:
+        return complete(conduct(experiment, Path(scratch), agents, policies_of=run)).progress[-1]
+
+
+def unused_folder(label: str) -> Path:
+    path, number = Path("runs", f"{label}-{time.strftime('%Y%m%d-%H%M%S')}"), 1
+    stem = path.name
+    while path.exists():
+        path, number = path.with_name(f"{stem}-{number + 1}"), number + 1
+    return path
+
+
+def complete(work: Coroutine[Any, Any, T]) -> T:
+    """Runs it on an event loop of its own, also where one is running already, as in a notebook.
+
+    Ctrl-C, or any exception from a signal handler, cancels the work and lets it tidy up first.
+    """
+    loop = uvloop.new_event_loop()
+    task = loop.create_task(work)
+    with ThreadPoolExecutor(1) as pool:
+        finished = pool.submit(loop.run_until_complete, task)
+        try:
+            return finished.result()
+        finally:
+            loop.call_soon_threadsafe(task.cancel)
+            pool.submit(loop.close)

@@ -1,0 +1,1 @@
+"""Experiments: their settings, and the presets and files that they come from."""

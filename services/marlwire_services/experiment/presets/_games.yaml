@@ -1,0 +1,11 @@
+# What every method starts from, by family of games.
+games:
+  spread:
+    learner: {discount: 0.9}
+    evaluation: {episodes: 500, every: 2}
+  voltage:
+    env_args: {excursion_weight: 3.0}
+    learner: {discount: 0.0, entropy: 0.0}
+    play: {steps: 10, start: reset}
+    rollout: {steps: 10, start: reset}
+    evaluation: {episodes: 500, every: 20}

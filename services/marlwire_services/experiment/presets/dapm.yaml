@@ -1,0 +1,7 @@
+about: PPO at each site beside partner models, which probes keep within a tolerance
+rollout: {episodes: 64}
+games:
+  spread:
+    budget: {rounds: 80}
+    rollout: {episodes: 256}
+    learner: {learning_rate: 0.006}

@@ -1,0 +1,3 @@
+about: DDPG with a central critic, from joint play
+method: matd3
+learner: {critics: 1, policy_delay: 1, target_noise: 0.0}

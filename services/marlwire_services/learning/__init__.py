@@ -1,0 +1,1 @@
+"""The mathematics of learning. Nothing here imports gRPC."""

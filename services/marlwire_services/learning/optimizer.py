@@ -1,0 +1,40 @@
+"""Gradient descent with its state in a module, so that it saves like any other.
+
+It calls torch's functional optimisers: the classes import the compiler, which doubles start-up time.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.optim.adam import adam
+from torch.optim.rmsprop import rmsprop
+
+
+class Optimizer(nn.Module):
+    def __init__(self, parameters: list[Tensor], kind: str) -> None:
+        super().__init__()
+        self.kind, self.weights = kind, parameters
+        self.means = self._slots("mean", [torch.zeros_like(weight) for weight in parameters])
+        self.squares = self._slots("square", [torch.zeros_like(weight) for weight in parameters])
+        self.steps = self._slots("step", [torch.zeros(()) for _ in parameters])
+
+    def _slots(self, name: str, slots: list[Tensor]) -> list[Tensor]:
+        for i, slot in enumerate(slots):
+            self.register_buffer(f"{name}_{i}", slot)
+        return slots
+
+    def descend(self, loss: Tensor, step_size: float) -> None:
+        """One step, on the gradient of this optimiser's own parameters alone."""
+        gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, self.weights)]
+        with torch.no_grad():
+            if self.kind == "adam":
+                adam(
+                    *(self.weights, gradients, self.means, self.squares, [], self.steps),
+                    fused=True, amsgrad=False, beta1=0.9, beta2=0.99,
+                    lr=step_size, weight_decay=0, eps=1e-6, maximize=False,
+                )  # fmt: skip
+            else:
+                rmsprop(
+                    *(self.weights, gradients, self.squares, [], [], self.steps),
+                    foreach=True, lr=step_size, alpha=0.99, eps=1e-5,
+                    weight_decay=0, momentum=0, centered=False,
+                )  # fmt: skip

@@ -1,0 +1,70 @@
+"""Settings of the learners and the partner model."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Positive = Annotated[float, Field(gt=0)]
+NonNegative = Annotated[float, Field(ge=0)]
+Count = Annotated[int, Field(ge=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+class NetworkSettings(Section):
+    hidden: list[Annotated[int, Field(ge=1, le=16_384)]] = [64, 64]
+    """Widths of the hidden layers."""
+    optimizer: Literal["adam", "rmsprop"] = "adam"
+    """The optimiser of every network."""
+    learning_rate: Positive = 3e-3
+    """Its step size."""
+    initial_std: Positive = 0.5
+    """Deviation of continuous actions at the start, before they are squashed into their bounds."""
+
+
+class LearnerSettings(NetworkSettings):
+    algorithm: Literal["ppo", "sac", "td3"] = "ppo"
+    """Each has a central critic."""
+    anneal: bool = True
+    """Lower the step size linearly to 0 over the budget."""
+    discount: Annotated[float, Field(ge=0, lt=1)] = 0.95
+    """Of future rewards."""
+    entropy: NonNegative = 0.01
+    """Weight of the entropy bonus; for SAC its first value; for TD3 on discrete actions only."""
+    epochs: Count = 4
+    """PPO: passes over a round's steps."""
+    minibatches: Count = 4
+    """PPO: updates per pass."""
+    clip: Positive = 0.2
+    """PPO: how far the probability ratio may move from 1."""
+    gae_lambda: Share = 0.8
+    """PPO: of the advantage estimate."""
+    batch: Count = 256
+    """SAC, TD3: transitions per update."""
+    target_rate: Share = 0.01
+    """SAC, TD3: how fast the target networks follow."""
+    target_entropy: Share = 0.3
+    """SAC: the entropy that the temperature aims for, as a share of the largest; continuous: -1 an axis."""
+    critics: Annotated[int, Field(ge=1, le=10)] = 2
+    """SAC, TD3: the target is the least of this many. DDPG has 1."""
+    policy_delay: Count = 1
+    """SAC, TD3: critic updates per actor update."""
+    target_noise: NonNegative = 0.2
+    """TD3: smoothing of continuous target actions. DDPG has 0."""
+
+    def step_size(self, progress: float) -> float:
+        return self.learning_rate * (1 - progress if self.anneal else 1)
+
+
+class ModelSettings(NetworkSettings):
+    window: Count = 1024
+    """The newest answers that a model keeps."""
+    half_life: Positive = 256
+    """An answer is drawn half as often for every this many newer ones."""
+    updates: Count = 20
+    """Gradient steps per lesson."""
+    batch: Count = 128
+    """Answers per gradient step."""

@@ -1,0 +1,1 @@
+"""The orchestrator: it plans the rounds, and knows the services only through their clients."""

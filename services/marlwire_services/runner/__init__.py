@@ -1,0 +1,1 @@
+"""The runner: the orchestrator's hand at a site."""

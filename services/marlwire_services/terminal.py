@@ -1,0 +1,127 @@
+"""Progress bars and closing tables. Users' names are printed as text, never as markup."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+from rich.table import Table
+
+from marlwire.spec import GameSpec
+from marlwire_services.api import Result
+from marlwire_services.orchestrator.ledger import TOTALS
+from marlwire_services.tables import Row
+
+PLAIN_WIDTH = 200
+"""Where the output is not a terminal."""
+
+
+def _console(stderr: bool = False) -> Console:
+    console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = PLAIN_WIDTH
+    return console
+
+
+@dataclass
+class Bar:
+    """One run's bar. In a log, where a bar cannot move, it prints a line per tenth of the run."""
+
+    progress: Progress
+    task: TaskID
+    label: str
+    tenths: int = 0
+
+    def started(self, game: GameSpec, services: int) -> None:
+        say = self.progress.console.print
+        say(f"{self.label}: {services} services are up")
+        if game.reference:
+            say(
+                "  "
+                + ", ".join(f"{name.replace('_', ' ')} {value:.4g}" for name, value in game.reference.items())
+            )
+        self.progress.update(self.task, total=1, state="")
+
+    def advanced(self, progress: float, evaluation: Row | None) -> None:
+        self.progress.update(self.task, completed=progress, visible=progress < 1)
+        if evaluation:
+            state = "round {round}, score {score:.2f}, {partner_queries:,} queries".format(**evaluation)
+            self.progress.update(self.task, state=state)
+            if not self.progress.console.is_terminal and int(10 * progress) > self.tenths:
+                self.tenths, left = int(10 * progress), evaluation["seconds"] * (1 / progress - 1)
+                self.progress.console.print(f"{self.label}: {progress:.0%}, {state}, {left:.0f} s left")
+
+
+class Bars:
+    def __enter__(self) -> Self:
+        label, state = (
+            TextColumn(text, markup=False) for text in ("{task.description}", "{task.fields[state]}")
+        )
+        columns = (label, BarColumn(20), TimeElapsedColumn(), TimeRemainingColumn(), "left", state)
+        console = _console(stderr=True)
+        self.progress = Progress(
+            *columns, console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal
+        )
+        self.progress.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if not self.progress.disable:
+            self.progress.stop()
+
+    def add(self, label: str) -> Bar:
+        return Bar(self.progress, self.progress.add_task(label, total=None, state="starting"), label)
+
+
+def number(value: Any) -> str:
+    if not isinstance(value, int | float):
+        return "" if value is None else str(value)
+    if math.isnan(value):
+        return ""
+    return f"{value:,.0f}" if isinstance(value, int) or abs(value) >= 1000 else f"{value:.4g}"
+
+
+def _table(title: str, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for i, name in enumerate(header):
+        table.add_column(name.replace("_", " "), justify="right" if i else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(number, row))
+    console = _console()
+    console.print(f"\n{title}")
+    console.print(table)
+
+
+def closing_table(result: Result) -> None:
+    experiment, summary, last = result.experiment, result.summary, result.progress[-1]
+    costs = [name for name in TOTALS if name != "model_steps" or summary["all_in"][name]]
+    rows: list[list[Any]] = [["score", last["score"], None]]
+    rows += [[name.replace("_", " "), last[name], summary["all_in"][name]] for name in costs]
+    rows.insert(2, ["interactions", *(count // len(summary["seats"]) for count in rows[1][1:])])
+    rows.append(["seconds", None, last["seconds"]])
+    rows += [[name.replace("_", " "), value, None] for name, value in _beyond_score(last).items()]
+    title = f"{experiment.method} on {experiment.env}, seed {experiment.seed}, after {last['round']} rounds"
+    _table(title, ["", "training", "all in"], rows)
+    _console().print(f"\nThe run is in {result.directory}", soft_wrap=True)
+
+
+def _beyond_score(row: Row) -> Row:
+    """The method's and the game's own columns."""
+    names = list(row)[list(row).index("score") + 1 :]
+    return {name: row[name] for name in names if name != "target_queries" or row[name]}
+
+
+def evaluations(rows: dict[str, Row]) -> None:
+    columns = list(dict.fromkeys(["score", *(name for row in rows.values() for name in _beyond_score(row))]))
+    _table("Evaluation", ["run", *columns], ([run, *map(row.get, columns)] for run, row in rows.items()))
+
+
+def sweep_tables(tables: dict[str, list[Row]], folder: Path) -> None:
+    for title, rows in tables.items():
+        header = list(dict.fromkeys(name for row in rows for name in row))
+        _table(title, header, (map(row.get, header) for row in rows))
+    _console().print(f"\nThe runs and tables are in {folder}", soft_wrap=True)

@@ -12,6 +12,7 @@ from urllib.parse import quote
 import yaml
 
 from marlwire.errors import BadInput
+from marlwire.meter import COUNTS, Key
 from marlwire_services import tables
 from marlwire_services.experiment.settings import Experiment
 from marlwire_services.tables import Row
@@ -30,7 +31,7 @@ LIBRARIES = (
 )
 COLUMNS = {
     "progress.csv": "round seconds partner_queries real_steps model_steps network_bytes score",
-    "ledger.csv": "caller callee link method purpose calls failed rows request_bytes response_bytes p50_ms p99_ms",
+    "ledger.csv": " ".join([*Key._fields, *COUNTS, "p50_ms", "p99_ms"]),
     "pairs.csv": "round ego partner error probes k horizon",
 }
 FILES = ("experiment.yaml", "summary.json", "returns.csv", *COLUMNS)
@@ -85,7 +86,7 @@ class RunDirectory:
         self.note(**{key: row[key] for key in COLUMNS["progress.csv"].split()})
 
     def discard(self) -> None:
-        """For a run that was refused before it began, so that the same command can be corrected and repeated."""
+        """For a run that was refused before it began, so that a corrected command can take its place."""
         for name in FILES:
             (self.path / name).unlink(missing_ok=True)
         for name in FOLDERS:

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from gymnasium import Space
 from gymnasium.spaces import Box
-from numpy.typing import DTypeLike
 
 from marlwire import spaces
 from marlwire.data import Answer, Array, Experience, Frame, View
@@ -32,7 +31,7 @@ def one_each(what: str, items: Any, count: int) -> None:
         raise BadInput(f"expected {count} {what}, not {len(items)}")
 
 
-def array(what: str, values: Array, shape: Shape, dtype: DTypeLike) -> Array:
+def array(what: str, values: Array, shape: Shape, dtype: Any) -> Array:
     """`values` as finite numbers of `dtype`. Only floats may lose precision on the way."""
     if values.shape != shape:
         raise BadInput(f"{what}: expected shape {list(shape)}, not {list(values.shape)}")

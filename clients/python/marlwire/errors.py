@@ -54,8 +54,8 @@ def validated(model: type[Model], values: Any, prefix: str = "") -> Model:
     raise BadInput(f"{key or 'settings'}: {fault['msg'].replace('Input', 'it', 1)}, not {fault['input']!r}")
 
 
-def _keys(model: type["BaseModel"], prefix: str) -> Iterable[str]:
+def _keys(model: Any, prefix: str) -> Iterable[str]:
     for name, field in model.model_fields.items():
         yield prefix + name
-        if field.annotation is not None and hasattr(field.annotation, "model_fields"):
+        if hasattr(field.annotation, "model_fields"):
             yield from _keys(field.annotation, f"{prefix}{name}.")

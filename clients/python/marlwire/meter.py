@@ -80,9 +80,10 @@ class Meter:
             self._account(key).failed += 1
 
     def encode(self, latency: bool) -> list[meter_pb2.Account]:
+        left_out: dict[str, Any] = {} if latency else {"latency": None}
         with self._lock:
             return [
-                meter_pb2.Account(**key._asdict(), **vars(account) | ({} if latency else {"latency": {}}))
+                meter_pb2.Account(**key._asdict(), **vars(account) | left_out)
                 for key, account in self._accounts.items()
             ]
 

@@ -68,7 +68,7 @@ class Server:
         def handle(incoming: Any, context: grpc.ServicerContext) -> Any:
             start, received = time.perf_counter(), list(incoming) if stream_in else [incoming]
             try:
-                requests = [parse(data) for data in received or [b""]]
+                requests: list[Any] = [parse(data) for data in received or [b""]]
 
                 def answer() -> list[bytes]:
                     result = work(requests if stream_in else requests[0])

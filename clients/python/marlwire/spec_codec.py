@@ -61,7 +61,7 @@ def _decode_space(message: pb.Space) -> Space[Any]:
         case "discrete":
             choice = message.discrete
             dtype: Any = tensors.numpy_dtype(choice.dtype)
-            return Discrete(*_sized([choice.count]), start=choice.start, dtype=dtype)
+            return Discrete(_sized([choice.count])[0], start=choice.start, dtype=dtype)
         case "multi_discrete":
             counts = tensors.decode(message.multi_discrete.counts)
             _sized([int(counts.sum(dtype=float))])

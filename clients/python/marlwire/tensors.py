@@ -1,6 +1,7 @@
 """NumPy arrays on the wire."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -12,12 +13,12 @@ from marlwire.v1.tensor_pb2 import DType, Tensor
 MAX_AXES = 16
 _NAMES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64".split()  # noqa: SIM905
 _DTYPES = {DType.Value(f"D_TYPE_{name.upper()}"): np.dtype(name).newbyteorder("<") for name in _NAMES}
-_CODES = {dtype: code for code, dtype in _DTYPES.items()}
+_CODES: dict[np.dtype[Any], Any] = {dtype: code for code, dtype in _DTYPES.items()}
 
 
-def dtype_code(dtype: DTypeLike) -> DType:
+def dtype_code(dtype: DTypeLike) -> Any:
     try:
-        return _CODES[np.dtype(dtype).newbyteorder("<")]  # type: ignore[no-any-return]
+        return _CODES[np.dtype(dtype).newbyteorder("<")]
     except KeyError:
         raise BadInput(f"a tensor holds booleans, integers or floats, not {dtype}") from None
 

@@ -27,7 +27,7 @@ class _Loader(yaml.SafeLoader):
 
 
 _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"[-+]?[0-9.]+[eE][-+]?[0-9]+$"), None)
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
 
 
 def parse(text: str | bytes, origin: str) -> Any:
@@ -68,10 +68,10 @@ def nested(settings: Settings) -> Settings:
     return merge(*layers)
 
 
-def anchored(settings: Settings, folder: Path, env: object) -> Settings:
+def anchored(settings: Settings, folder: Path, env: str) -> Settings:
     """With the files that it names made absolute, so that it means the same from any directory."""
     places = [("env",), ("partner_model", "kind"), ("query_rule", "kind")]
-    places += [("env_args", key) for key in catalogue.FILE_OPTIONS.get(catalogue.family(str(env)), ())]
+    places += [("env_args", key) for key in catalogue.FILE_OPTIONS.get(catalogue.family(env), ())]
     for place in places:
         value: Any = settings
         for key in place:
@@ -82,14 +82,21 @@ def anchored(settings: Settings, folder: Path, env: object) -> Settings:
     return settings
 
 
-def load(source: str | Path, changes: Settings | None = None, folder: Path = Path()) -> Experiment:
-    """`source` is a method or a file. Paths in a file are relative to it, and those in `changes` to `folder`."""
-    path, changes = Path(source), nested(changes or {})
-    is_file = path.suffix.lower() in (".yaml", ".yml") or path.is_file()
-    given = nested(read(path)) if is_file else {"method": str(source)}
-    env = changes.get("env", given.get("env", Experiment.model_fields["env"].default))
-    given = merge(anchored(given, path.parent, env), anchored(changes, folder, env))
+def load(source: str | Path, changes: Settings | None = None) -> Experiment:
+    """`source` is a method or a file."""
+    path = Path(source)
+    is_file = path.suffix.lower() in (".yaml", ".yml") or (path.is_file() and source not in presets.names())
+    return resolve(read(path) if is_file else {"method": str(source)}, path.parent, changes or {})
+
+
+def resolve(given: Settings, folder: Path, changes: Settings) -> Experiment:
+    """Paths in `given` are relative to `folder`, and those in `changes` to the working directory."""
+    given, changes = nested(given), nested(changes)
+    env = str(changes.get("env", given.get("env", Experiment.model_fields["env"].default)))
+    given = merge(anchored(given, folder, env), anchored(changes, Path(), env))
     if "method" not in given:
-        raise BadInput(f"{path}: 'method' is required; it is one of {', '.join(presets.names())}")
-    preset = presets.settings(str(given["method"]), str(env), catalogue.family(str(env)))
-    return validated(Experiment, merge(preset, given))
+        validated(Experiment, given | {"method": "", "budget": {"rounds": 0}})
+        raise BadInput(f"method is required; it is one of {', '.join(presets.names())}")
+    return validated(
+        Experiment, merge(presets.settings(str(given["method"]), env, catalogue.family(env)), given)
+    )

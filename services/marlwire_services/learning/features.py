@@ -86,7 +86,8 @@ def _encode(leaf: spaces.Leaf, values: Array) -> Array:
 def _pick(blocks: Array, order: Array) -> Array:
     """`blocks` [rows, count, width], each row in its own order."""
     rows, count, width = blocks.shape
-    return blocks.reshape(-1, width).take(order + count * np.arange(rows)[:, None], axis=0)
+    picked: Array = blocks.reshape(-1, width).take(order + count * np.arange(rows)[:, None], axis=0)
+    return picked
 
 
 def _order_entities(flat: Array, groups: tuple[Entities, ...]) -> tuple[Array, Array | None]:

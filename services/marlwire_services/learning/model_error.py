@@ -1,4 +1,4 @@
-"""How far a partner model is from the partner: from 0 for a perfect model to 1 for one that is always wrong."""
+"""How far a partner model is from the partner: from 0 for a perfect model to 1 for the worst."""
 
 from collections.abc import Iterable
 from itertools import combinations, product
@@ -18,7 +18,7 @@ def total_variation(space: Space[Any], first: Array, second: Array) -> float:
 
 
 def mismatch(space: Space[Any], first: Array, second: Array) -> float:
-    """The share of discrete choices that differ, or the mean gap as a share of a Box's width (2 if unbounded)."""
+    """The share of discrete choices that differ, or the mean gap over a Box's width (2 if unbounded)."""
     if not isinstance(space, Box):
         return float((first != second).mean())
     width = space.high.astype(float) - space.low

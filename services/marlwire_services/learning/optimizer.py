@@ -3,6 +3,8 @@
 It calls torch's functional optimisers: the classes import the compiler, which doubles start-up time.
 """
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.optim.adam import adam
@@ -10,9 +12,9 @@ from torch.optim.rmsprop import rmsprop
 
 
 class Optimizer(nn.Module):
-    def __init__(self, parameters: list[Tensor], kind: str) -> None:
+    def __init__(self, parameters: Sequence[Tensor], kind: str) -> None:
         super().__init__()
-        self.kind, self.weights = kind, parameters
+        self.kind, self.weights = kind, list(parameters)
         self.means = self._slots("mean", [torch.zeros_like(weight) for weight in parameters])
         self.squares = self._slots("square", [torch.zeros_like(weight) for weight in parameters])
         self.steps = self._slots("step", [torch.zeros(()) for _ in parameters])

@@ -16,7 +16,7 @@ class Ledger:
         self.accounts: dict[Key, Account] = {}
 
     def totals(self, all_in: bool = False) -> Counter[str]:
-        """Those of `TOTALS`, for training unless `all_in`, with `target_queries` and who played in rollouts."""
+        """`TOTALS`, and queries and model rows by purpose; for training alone unless `all_in`."""
         totals: Counter[str] = Counter()
         for key, account in self.accounts.items():
             if key.purpose in OVERHEAD and not all_in:

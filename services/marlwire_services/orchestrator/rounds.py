@@ -100,7 +100,7 @@ class Rounds:
         tables.append(self.directory.path / "pairs.csv", self.pairs)
 
     async def _evaluate(self, last: bool) -> Row:
-        """The last evaluation's episodes depend on the seed alone, so that methods can be compared in pairs."""
+        """The last one's episodes depend on the seed alone, so that methods can be compared in pairs."""
         evaluation = self.experiment.evaluation
         order = pb.PlayRequest(
             players=self.players,

@@ -16,7 +16,7 @@ def horizon(k: int, tolerance: float, error: float) -> int:
 
 
 class Adaptive(QueryRule):
-    """Probes come first, as they cost far less than overruling; the horizon shortens where they fall short."""
+    """Probes cost far less than overruling, so the horizon shortens only where they fall short."""
 
     def __init__(self, config: settings.QueryRule) -> None:
         self.config = config

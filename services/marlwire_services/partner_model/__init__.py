@@ -16,7 +16,7 @@ def builder(own_class: str | None) -> Callable[[Setup], Agent]:
     kind = plugins.subclass(own_class, Agent)
 
     def build(setup: Setup) -> Agent:
-        model = kind()
+        model: Agent = kind()
         if not overrides(model, "fit") or model.memory_size:
             raise BadInput(f"a partner model needs a fit method and no memory, unlike {own_class}")
         return model

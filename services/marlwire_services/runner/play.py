@@ -34,7 +34,7 @@ class Table:
     ) -> AsyncIterator[tuple[list[Array], Frame]]:
         """Each step's actions and the frame that follows, until `steps` are played or no episode is left."""
         for step in range(steps):
-            live = self.frame.active.any(1)
+            live: Array = np.asarray(self.frame.active.any(1))
             if not live.any():
                 return
             actions = await together(policy.act(step, self.frame) for policy in policies)

@@ -51,7 +51,7 @@ async def probe(
 
 
 def _choose(active: Array, states: int, recurrent: bool, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Steps and episodes. A recurrent partner must be shown episodes from their start, so it gets whole ones."""
+    """Steps and episodes. A recurrent partner must see an episode from its start, so it gets whole ones."""
     steps, episodes = np.nonzero(active)
     if recurrent:
         order = np.argsort(rng.permutation(active.shape[1])[episodes], kind="stable")

@@ -162,7 +162,7 @@ class Runner:
         return figures
 
     async def _next_actions(self, batch: Experience, j: int, real: Real, seed: int) -> Array:
-        """Where the ego's value is bootstrapped: from a partner that is still there or was cut off with it."""
+        """Asked where the ego bootstraps, of a partner that is still there or was cut off with it."""
         (before, after), views = batch.active, [view[1] for view in batch.views]
         rows = ~batch.terminated[0] & (after[:, j] | (before[:, j] & ~after[:, self.ego]))
         actions = spaces.blank(self.game.seats[j].action_space, len(rows))

@@ -1,0 +1,1 @@
+"""Sweeps: methods x seeds x values of any setting, and the tables made from them."""

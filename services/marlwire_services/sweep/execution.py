@@ -1,0 +1,56 @@
+"""Running a study's trials side by side, skipping those that are done."""
+
+import asyncio
+import fcntl
+import os
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+
+from marlwire.calls import together
+from marlwire.errors import BadInput, MarlwireError
+from marlwire_services import run_directory
+from marlwire_services.conduct import conduct
+from marlwire_services.experiment import loading
+from marlwire_services.orchestrator.rounds import Observer
+from marlwire_services.sweep.plan import Study, Trial
+
+CORES_PER_RUN = 2
+
+
+async def run_all(
+    study: Study, folder: Path, outside: dict[str, str], jobs: int | None, observer: Callable[[str], Observer]
+) -> None:
+    """A run that fails does not stop the others, but bad input does."""
+    folder.mkdir(parents=True, exist_ok=True)
+    slots, failures = asyncio.Semaphore(jobs or max((os.cpu_count() or 1) // CORES_PER_RUN, 1)), []
+
+    async def run(trial: Trial) -> None:
+        path = folder / trial.folder
+        async with slots:
+            if path.exists():
+                spares = (path.with_name(f"{path.name}.unfinished-{n}") for n in count(1))
+                path.rename(next(spare for spare in spares if not spare.exists()))
+            try:
+                await conduct(trial.experiment, path, outside, observer(trial.name))
+            except BadInput:
+                raise
+            except MarlwireError as error:
+                failures.append(f"{trial.name}: {error}")
+
+    with (folder / ".lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise BadInput(f"another sweep is writing to {folder}") from None
+        await together(map(run, [trial for trial in study.trials if not _done(trial, folder / trial.folder)]))
+    if failures:
+        raise MarlwireError(f"{len(failures)} of {len(study.trials)} runs failed; the first is {failures[0]}")
+
+
+def _done(trial: Trial, path: Path) -> bool:
+    if not (path / "summary.json").exists() or run_directory.read_summary(path)["status"] != "finished":
+        return False
+    if loading.load(path / "experiment.yaml") != trial.experiment:
+        raise BadInput(f"{path} was run with other settings; choose another --out")
+    return True

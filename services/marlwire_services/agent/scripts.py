@@ -1,6 +1,7 @@
 """Agents that follow a rule."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -45,9 +46,6 @@ class VoltageControl(Script):
 
     memory_size = 1
 
-    def __init__(self, gain: float) -> None:
-        self.gain = gain
-
     def configure(self, setup: Setup) -> None:
         super().configure(setup)
         if "voltage" not in self.seat.features or not isinstance(self.space, Box):
@@ -67,28 +65,40 @@ class VoltageControl(Script):
 class Droop(VoltageControl):
     """Moves a quarter of the way to -gain x (v - 1); undamped, it would oscillate."""
 
+    def __init__(self, gain: float = 20.0) -> None:
+        self.gain = gain
+
     def control(self, excess: Array, last: Array) -> Array:
         action: Array = last + 0.25 * (np.clip(-self.gain * excess, -self.limit, self.limit) - last)
         return action
 
 
 class Integrator(VoltageControl):
-    """Integrates what lies beyond a dead band of 0.03 p.u., and leaks 5% a step."""
+    """Integrates what lies beyond a dead band around 1 p.u., and leaks 5% a step."""
+
+    def __init__(self, gain: float = 5.0, band: float = 0.03) -> None:
+        self.gain, self.band = gain, band
 
     def control(self, excess: Array, last: Array) -> Array:
-        action: Array = 0.95 * last - self.gain * (excess - excess.clip(-0.03, 0.03))
+        action: Array = 0.95 * last - self.gain * (excess - excess.clip(-self.band, self.band))
         return action
 
 
+SCRIPTS: dict[str, Callable[..., Agent]] = {
+    "random": Random,
+    "idle": Idle,
+    "droop": Droop,
+    "integrator": Integrator,
+}
+
+
 def named(script: str) -> Agent:
-    """`random`, `idle`, `droop` or `integrator`; the last two take a gain, as in `droop:10`."""
-    name, _, gain = str(script).partition(":")
-    controls = {"droop": (Droop, 20.0), "integrator": (Integrator, 5.0)}
-    if name in controls:
-        kind, default = controls[name]
-        if gain and not gain.replace(".", "", 1).isdecimal():
-            raise BadInput(f"the gain of {name} is a number, not {gain!r}")
-        return kind(float(gain or default))
-    if script not in ("random", "idle"):
-        raise unknown("script", str(script), ["random", "idle", *controls])
-    return Random() if script == "random" else Idle()
+    """A name, then any of its numbers: `droop:GAIN` and `integrator:GAIN:BAND`."""
+    name, *numbers = str(script).split(":")
+    if name not in SCRIPTS:
+        raise unknown("script", name, SCRIPTS)
+    try:
+        return SCRIPTS[name](*map(float, numbers))
+    except (TypeError, ValueError):
+        forms = "random, idle, droop:GAIN and integrator:GAIN:BAND"
+        raise BadInput(f"the script {script!r} has wrong numbers; the forms are {forms}") from None

@@ -58,7 +58,7 @@ class Critics(nn.Module):
 
 
 class OffPolicy(Trainable):
-    """Values are in units of the rewards' deviation, about the value of the mean reward for ever."""
+    """The critics give values in units of the rewards' deviation, measured from `typical_value`."""
 
     def __init__(self, setup: Setup, settings: LearnerSettings) -> None:
         super().__init__(setup, settings)
@@ -68,11 +68,11 @@ class OffPolicy(Trainable):
         self.critics = Critics(self.joint, self.actions, settings, self.generator)
         self.online = nn.ModuleList([self.critics, self.actor])
         self.targets = copy.deepcopy(self.online).requires_grad_(False)
-        self.joint_scale, self.reward_scale = Scale(self.joint.size), Scale(1)
+        self.joint_scale, self.outcomes = Scale(self.joint.size), Scale(2)
         self.log_alpha = nn.Parameter(torch.tensor(math.log(max(settings.entropy, 1e-8))))
         self.updates = torch.zeros((), dtype=torch.int64)
         self.aids.update({"critics": self.critics, "targets": self.targets})
-        self.aids.update({"joint_scale": self.joint_scale, "reward_scale": self.reward_scale})
+        self.aids.update({"joint_scale": self.joint_scale, "outcomes": self.outcomes})
         self.aids.register_parameter("log_alpha", self.log_alpha)
         self.aids.register_buffer("updates", self.updates)
         actor = [*self.actor.parameters(), *([self.log_alpha] if self.soft else [])]
@@ -81,6 +81,13 @@ class OffPolicy(Trainable):
         self.aids.update({"critic_optimizer": self.critic_optimizer, "actor_optimizer": self.actor_optimizer})
         most = sum(map(math.log, self.actions.counts))
         self.target_entropy = settings.target_entropy * most if self.actions.counts else -self.actions.size
+
+    @property
+    def typical_value(self) -> Tensor:
+        """Of the mean reward, with terminations at their mean rate."""
+        reward, termination = self.outcomes.mean
+        value: Tensor = reward / (1 - self.settings.discount * (1 - termination))
+        return value
 
     def learn(self, experience: Experience, progress: float) -> dict[str, float]:
         """One update per `batch` replayed transitions, in order."""
@@ -92,17 +99,14 @@ class OffPolicy(Trainable):
         then = self._situation(experience, 1, experience.next_actions)
         action = self.actions.features(experience.actions[self.index][0])
         rewards, ended = torch.tensor(experience.rewards[0]), torch.tensor(experience.terminated[0])
-        self.reward_scale.update(rewards[:, None])
-        mean, std = self.reward_scale.mean, self.reward_scale.std
-        rewards, nothing = (rewards - mean) / std, -mean / std / (1 - settings.discount)
+        self.outcomes.update(torch.stack([rewards, ended.float()], 1))
+        discounts = settings.discount * ~ended
+        rewards = (rewards - (1 - discounts) * self.typical_value) / self.outcomes.std[0]
         figures = {}
         for start in range(0, len(rewards), settings.batch):
             rows = slice(start, start + settings.batch)
-            future = torch.where(ended[rows], nothing, self._next_value(then.at(rows)))
-            errors = self.critics(now.joint[rows], action[rows]) - (
-                rewards[rows] + settings.discount * future
-            )
-            loss = errors.square().mean()
+            target = rewards[rows] + discounts[rows] * self._next_value(then.at(rows))
+            loss = (self.critics(now.joint[rows], action[rows]) - target).square().mean()
             self.critic_optimizer.descend(loss, step_size)
             figures["value_loss"] = loss.item()
             self.updates += 1

@@ -46,6 +46,7 @@ def side_by_side(parts: list[Experience]) -> Experience:
         longer = from_columns(
             part, [np.concatenate([a, a[-1:].repeat(extra, axis=0)]) for a in columns(part)]
         )
-        longer.active[len(part.rewards) :] = False
+        if extra:
+            longer.active[len(part.rewards) :] = False
         padded.append(columns(longer))
     return from_columns(parts[0], [np.concatenate(arrays, axis=1) for arrays in zip(*padded, strict=True)])

@@ -84,7 +84,7 @@ def load(path: Path, changes: Settings) -> Study:
         given["seeds"] = changes.pop("seeds")
     file = validated(SweepFile, given)
     trials: dict[str, Trial] = {}
-    for grid, (label, own) in product(file.vary, file.methods.items()):
+    for (label, own), grid in product(file.methods.items(), file.vary):
         for values, seed in product(product(*grid.values()), file.seeds):
             point = dict(zip(grid, values, strict=True))
             settings = merge(

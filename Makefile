@@ -6,7 +6,7 @@ TORCH := $(shell grep '^torch==' requirements.txt)
 PROTOS := $(wildcard protos/marlwire/v1/*.proto)
 protoc = $(BIN)/python -m grpc_tools.protoc -Iprotos --python_out=$(1) --pyi_out=$(1) $(PROTOS)
 
-.PHONY: run test lint stubs setup
+.PHONY: run test lint bench stubs setup study-speaker-listener
 
 run: $(READY)
 	$(BIN)/marlwire sweep examples/quick-start.yaml --out runs/quick-start-$(shell date +%Y%m%d-%H%M%S)
@@ -22,6 +22,18 @@ lint: $(READY)
 	$(BIN)/buf format --diff --exit-code
 	fresh=$$(mktemp -d) && trap 'rm -r $$fresh' EXIT && $(call protoc,$$fresh) && \
 	  diff -r -x __init__.py -x __pycache__ $$fresh/marlwire/v1 clients/python/marlwire/v1
+
+# Restartable: finished runs are skipped. Options go in ARGS, such as ARGS='--set seeds=[0]'.
+study-%: $(READY)
+	$(BIN)/marlwire sweep studies/$*.yaml $(ARGS)
+	mkdir -p results/$* && cp runs/$*/*.csv results/$*/
+
+study-speaker-listener: $(READY)
+	PATH=$(abspath $(BIN)):$$PATH studies/speaker-listener.sh
+
+bench: $(READY)
+	$(BIN)/python tests/benchmarks/power_flow.py
+	$(BIN)/python tests/benchmarks/footprint.py
 
 stubs: $(READY)
 	$(call protoc,clients/python)

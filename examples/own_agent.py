@@ -1,4 +1,4 @@
-"""An agent for `spread` that heads for the nearest landmark. Run it, then pass --agent agent_0=127.0.0.1:7001."""
+"""Heads for the nearest landmark in `spread`. Run it, then pass --agent agent_0=127.0.0.1:7001."""
 
 import numpy as np
 

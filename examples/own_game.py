@@ -15,7 +15,7 @@ PerAgent = dict[str, Any]
 class Rendezvous(ParallelEnv):  # type: ignore[misc]
     def __init__(self, length: int, max_steps: int) -> None:
         self.metadata = {"name": "rendezvous"}
-        self.possible_agents = ["ada", "ben"]
+        self.possible_agents = ["friend_0", "friend_1"]
         self.length, self.max_steps = length, max_steps
         self.observation_spaces = {agent: Box(0, 1, (2,)) for agent in self.possible_agents}
         self.action_spaces = {agent: Discrete(3) for agent in self.possible_agents}  # left, wait, right

@@ -15,6 +15,7 @@ from marlwire_services.conduct import conduct
 from marlwire_services.experiment import loading
 from marlwire_services.experiment.settings import Experiment
 from marlwire_services.orchestrator.rounds import Observer
+from marlwire_services.run_directory import outcome
 from marlwire_services.tables import Row
 
 T = TypeVar("T")
@@ -59,7 +60,7 @@ def evaluate(run: Path, agents: dict[str, str], settings: dict[str, Any]) -> Row
     run_directory.read_summary(run)
     experiment = loading.load(run / "experiment.yaml", settings | {"budget.rounds": 0})
     with tempfile.TemporaryDirectory() as scratch:
-        return complete(conduct(experiment, Path(scratch), agents, policies_of=run)).progress[-1]
+        return outcome(complete(conduct(experiment, Path(scratch), agents, policies_of=run)).progress[-1])
 
 
 def unused_folder(label: str) -> Path:

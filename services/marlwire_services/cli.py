@@ -85,19 +85,25 @@ def sweep(
     study, folder = plan.load(file, _changes(changes)), out or Path("runs", file.stem)
     with terminal.Bars() as bars:
         api.complete(execution.run_all(study, folder, _agents(agent), jobs, bars.add))
-    terminal.sweep_tables(results.write(study, folder), folder)
+    terminal.show(results.write(study, folder))
+    print(f"\nThe runs and tables are in {folder}")
 
 
 @app.command()
 def evaluate(
     runs: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Run directories.")],
+    out: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write the table there too.")] = None,
     agent: Agents = None,
     changes: Changes = None,
 ) -> None:
     """Score trained policies, with any seats replaced."""
-    from marlwire_services import api, terminal
+    from marlwire_services import api, tables, terminal
 
-    terminal.evaluations({str(run): api.evaluate(run, _agents(agent), _changes(changes)) for run in runs})
+    agents, settings = _agents(agent), _changes(changes)
+    rows = [{"run": str(run)} | api.evaluate(run, agents, settings) for run in runs]
+    terminal.show({"Evaluation": rows})
+    if out:
+        tables.write(out, rows)
 
 
 @app.command()

@@ -46,6 +46,12 @@ def policy_file(run: Path, seat: str, ours: bool = True) -> Path:
     return run / "policies" / f"{file_name(seat)}.{'safetensors' if ours else 'bin'}"
 
 
+def outcome(row: Row) -> Row:
+    """Of a row of progress: the score, and the method's and the game's own figures."""
+    costs = {*COLUMNS["progress.csv"].split(), "target_queries"}
+    return {"score": row["score"]} | {name: value for name, value in row.items() if name not in costs}
+
+
 def read_summary(run: Path) -> dict[str, Any]:
     try:
         summary: dict[str, Any] = json.loads((run / "summary.json").read_bytes())

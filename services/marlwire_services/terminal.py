@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 from rich import box
@@ -14,6 +13,7 @@ from rich.table import Table
 from marlwire.spec import GameSpec
 from marlwire_services.api import Result
 from marlwire_services.orchestrator.ledger import TOTALS
+from marlwire_services.run_directory import outcome
 from marlwire_services.tables import Row
 
 PLAIN_WIDTH = 200
@@ -97,31 +97,21 @@ def _table(title: str, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> 
 
 
 def closing_table(result: Result) -> None:
-    experiment, summary, last = result.experiment, result.summary, result.progress[-1]
-    costs = [name for name in TOTALS if name != "model_steps" or summary["all_in"][name]]
-    rows: list[list[Any]] = [["score", last["score"], None]]
-    rows += [[name.replace("_", " "), last[name], summary["all_in"][name]] for name in costs]
-    rows.insert(2, ["interactions", *(count // len(summary["seats"]) for count in rows[1][1:])])
-    rows.append(["seconds", None, last["seconds"]])
-    rows += [[name.replace("_", " "), value, None] for name, value in _beyond_score(last).items()]
+    experiment, last, all_in = result.experiment, result.progress[-1], result.summary["all_in"]
     title = f"{experiment.method} on {experiment.env}, seed {experiment.seed}, after {last['round']} rounds"
-    _table(title, ["", "training", "all in"], rows)
-    _console().print(f"\nThe run is in {result.directory}", soft_wrap=True)
+    show({title: [outcome(last)]})
+    costs = [[name.replace("_", " "), last[name], all_in[name]] for name in TOTALS if name != "model_steps"]
+    seats = len(result.summary["seats"])
+    costs += [
+        ["interactions", last["partner_queries"] // seats, all_in["partner_queries"] // seats],
+        ["seconds", None, last["seconds"]],
+    ]
+    _table("Cost", ["", "training", "with evaluation and overhead"], costs)
+    print(f"\nThe run is in {result.directory}")
 
 
-def _beyond_score(row: Row) -> Row:
-    """The method's and the game's own columns."""
-    names = list(row)[list(row).index("score") + 1 :]
-    return {name: row[name] for name in names if name != "target_queries" or row[name]}
-
-
-def evaluations(rows: dict[str, Row]) -> None:
-    columns = list(dict.fromkeys(["score", *(name for row in rows.values() for name in _beyond_score(row))]))
-    _table("Evaluation", ["run", *columns], ([run, *map(row.get, columns)] for run, row in rows.items()))
-
-
-def sweep_tables(tables: dict[str, list[Row]], folder: Path) -> None:
+def show(tables: dict[str, list[Row]]) -> None:
+    """Tables by title, without the columns that are empty throughout."""
     for title, rows in tables.items():
-        header = list(dict.fromkeys(name for row in rows for name in row))
+        header = list(dict.fromkeys(name for row in rows for name, value in row.items() if number(value)))
         _table(title, header, (map(row.get, header) for row in rows))
-    _console().print(f"\nThe runs and tables are in {folder}", soft_wrap=True)

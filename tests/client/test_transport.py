@@ -90,7 +90,7 @@ async def test_a_repeat_is_not_applied_twice_and_a_stale_call_is_refused():
             await agent.publish(1)
             assert (await agent.act(Query(TWO_ROWS), [1, 0], "play")).actions.tolist() == [1, 0]
             agent.caller.incarnation = 0
-            with pytest.raises(CallFailed, match="FAILED_PRECONDITION.*incarnation 0"):
+            with pytest.raises(CallFailed, match=r"FAILED_PRECONDITION.*incarnation 0"):
                 await agent.learn(experience, 0)
             agent.caller.run_id ^= 2
             with pytest.raises(CallFailed, match="not set up for this run"):

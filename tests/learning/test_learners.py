@@ -37,8 +37,8 @@ def one_step(agent, seen, reward, terminated=True, seed=0):
 def test_each_learner_finds_the_best_action_for_each_cue(algorithm, actions):
     agent, cues = learner(algorithm, actions, learning_rate=0.01), np.float32([[-0.5], [0.5]] * 512)
     best = np.array([0, 2] * 512) if actions is CHOICE else cues[:, 0]
-    for number in range(20):
-        agent.learn(one_step(agent, cues, lambda a: -abs(a.ravel() - best), seed=number), number / 20)
+    for number in range(40):
+        agent.learn(one_step(agent, cues, lambda a: -abs(a.ravel() - best), seed=number), number / 40)
     chosen = agent.act(Query(View([cues[:2]]), greedy=True)).actions
     np.testing.assert_allclose(chosen.ravel(), best[:2], atol=0.15)
 
@@ -59,7 +59,7 @@ def test_a_time_limit_is_bootstrapped_through(terminated, value):
     """One state, reward 1 on average, discount 0.9."""
     seen, rewards = np.ones((256, 1), np.float32), lambda a: np.tile([0.0, 2.0], 128)
     ppo, td3 = (
-        learner("ppo", discount=0.9, epochs=2),
+        learner("ppo", discount=0.9, epochs=2, learning_rate=0.02),
         learner("td3", discount=0.9, target_rate=0.5, learning_rate=0.02),
     )
     for number in range(120):

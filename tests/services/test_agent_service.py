@@ -46,7 +46,7 @@ async def test_versions_never_change(address):
         await agent.configure(Setup((SEAT,), 0, seed=9), version=2, start_from=1)
         await agent.publish(None, release=[0, 1])
         np.testing.assert_array_equal(await shares(agent, 2), second)
-        with pytest.raises(CallFailed, match="NOT_FOUND.*version 0"):
+        with pytest.raises(CallFailed, match=r"NOT_FOUND.*version 0"):
             await shares(agent, 0)
 
 
@@ -102,6 +102,6 @@ async def test_malformed_requests_are_invalid_and_the_service_lives_on(address):
         ]:
             with pytest.raises(CallFailed, match="INVALID_ARGUMENT"):
                 await agent.call(method, request, "play")
-        with pytest.raises(BadInput, match="the nearest is 'learner.discount'"):
+        with pytest.raises(BadInput, match=r"the nearest is 'learner\.discount'"):
             await agent.configure(Setup((SEAT,), 0, settings={"discont": 1}))
         assert (await shares(agent, 0)).shape == (64, 3)

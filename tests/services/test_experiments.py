@@ -25,7 +25,8 @@ def test_every_study_is_valid(file):
 
 
 def test_changes_win_over_the_file_and_paths_follow_their_origin(tmp_path, monkeypatch):
-    text = "method: dapm\nenv: voltage33\nenv_args: {net: n.json}\nlearner.clip: 1e-1\nlearner: {epochs: 2}\nseed: 1\n"
+    text = "method: dapm\nenv: voltage33\nenv_args: {net: n.json}\n"
+    text += "learner.clip: 1e-1\nlearner: {epochs: 2}\nseed: 1\n"
     (tmp_path / "e.yaml").write_text(text, "utf-8-sig", newline="\r\n")
     monkeypatch.chdir(ROOT)
     experiment = loading.load(tmp_path / "e.yaml", {"seed": 2, "env_args.profiles": "p.csv"})

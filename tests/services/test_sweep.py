@@ -24,7 +24,11 @@ methods:
   mappo:
   "[b]=random": {{method: scripted, budget.rounds: 0}}
 seeds: [0, 1]
-settings: {{env: "{game("matching")}", budget.rounds: 4, evaluation.every: 1, evaluation.greedy: false, pack: true}}
+settings:
+  env: "{game("matching")}"
+  budget.rounds: 4
+  evaluation: {{every: 1, greedy: false}}
+  pack: true
 vary: {{play.episodes: [64, 128]}}
 reach: 0.45
 win_rates: mappo

@@ -5,3 +5,6 @@ games:
     budget: {rounds: 80}
     rollout: {episodes: 256}
     learner: {learning_rate: 0.006}
+  voltage:
+    rollout: {episodes: 256}
+    partner_model: {updates: 10}

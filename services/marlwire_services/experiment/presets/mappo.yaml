@@ -2,6 +2,8 @@ about: PPO with a central critic, from joint play
 play: {episodes: 64}
 games:
   spread:
-    budget: {rounds: 80}
-    play: {episodes: 256}
+    budget: {rounds: 120}
+    play: {episodes: 128}
     learner: {learning_rate: 0.006}
+  voltage:
+    play: {episodes: 256}

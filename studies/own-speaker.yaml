@@ -1,7 +1,8 @@
-# The control of speaker-listener.yaml: a listener that learns with a speaker of its own, and asks no outsider.
+# The control of speaker-listener.yaml: a listener that learns with its own speaker, and asks no outsider.
+# The pair must first invent a code, so it gets more steps.
 methods: mappo
-seeds: [100, 101, 102, 103, 104]
+seeds: [100, 101, 102]
 settings:
   env: mpe2.simple_speaker_listener_v4
-  budget.rounds: 50
-  evaluation: {every: 50, episodes: 500}
+  budget.rounds: 200
+  evaluation: {every: 200, episodes: 500}

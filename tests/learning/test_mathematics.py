@@ -14,6 +14,7 @@ from marlwire_services.learning.features import Features, JointFeatures
 from marlwire_services.learning.networks import Scale
 from marlwire_services.learning.optimizer import Optimizer
 from marlwire_services.learning.returns import advantages
+from marlwire_services.learning.settings import NetworkSettings
 
 
 def test_advantages_tell_termination_from_truncation():
@@ -64,7 +65,7 @@ def test_squashed_density_matches_torch():
 @pytest.mark.parametrize("kind", ["adam", "rmsprop"])
 def test_optimizer_matches_torch(kind):
     ours, theirs = (torch.tensor([1.0, -2.0], requires_grad=True) for _ in range(2))
-    optimizer = Optimizer([ours], kind)
+    optimizer = Optimizer([ours], NetworkSettings(optimizer=kind, max_gradient=20))
     reference = {
         "adam": torch.optim.Adam([theirs], 0.1, betas=(0.9, 0.99), eps=1e-6),
         "rmsprop": torch.optim.RMSprop([theirs], 0.1, eps=1e-5),
@@ -73,6 +74,7 @@ def test_optimizer_matches_torch(kind):
         optimizer.descend((ours**4).sum(), 0.1)
         reference.zero_grad()
         (theirs**4).sum().backward()
+        torch.nn.utils.clip_grad_norm_([theirs], 20)
         reference.step()
     torch.testing.assert_close(ours, theirs)
 

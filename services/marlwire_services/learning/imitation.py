@@ -14,7 +14,7 @@ class PartnerModel(Trainable):
     def __init__(self, setup: Setup, settings: ModelSettings) -> None:
         super().__init__(setup, settings)
         self.settings = settings
-        self.optimizer = Optimizer(list(self.actor.parameters()), settings.optimizer)
+        self.optimizer = Optimizer(list(self.actor.parameters()), settings)
         self.aids["optimizer"] = self.optimizer
         self.window: dict[str, Tensor] = {}
 

@@ -76,8 +76,8 @@ class OffPolicy(Trainable):
         self.aids.register_parameter("log_alpha", self.log_alpha)
         self.aids.register_buffer("updates", self.updates)
         actor = [*self.actor.parameters(), *([self.log_alpha] if self.soft else [])]
-        self.critic_optimizer = Optimizer(list(self.critics.parameters()), settings.optimizer)
-        self.actor_optimizer = Optimizer(actor, settings.optimizer)
+        self.critic_optimizer = Optimizer(list(self.critics.parameters()), settings)
+        self.actor_optimizer = Optimizer(actor, settings)
         self.aids.update({"critic_optimizer": self.critic_optimizer, "actor_optimizer": self.actor_optimizer})
         most = sum(map(math.log, self.actions.counts))
         self.target_entropy = settings.target_entropy * most if self.actions.counts else -self.actions.size

@@ -10,11 +10,13 @@ from torch import Tensor, nn
 from torch.optim.adam import adam
 from torch.optim.rmsprop import rmsprop
 
+from marlwire_services.learning.settings import NetworkSettings
+
 
 class Optimizer(nn.Module):
-    def __init__(self, parameters: Sequence[Tensor], kind: str) -> None:
+    def __init__(self, parameters: Sequence[Tensor], settings: NetworkSettings) -> None:
         super().__init__()
-        self.kind, self.weights = kind, list(parameters)
+        self.settings, self.weights = settings, list(parameters)
         self.means = self._slots("mean", [torch.zeros_like(weight) for weight in parameters])
         self.squares = self._slots("square", [torch.zeros_like(weight) for weight in parameters])
         self.steps = self._slots("step", [torch.zeros(()) for _ in parameters])
@@ -28,7 +30,12 @@ class Optimizer(nn.Module):
         """One step, on the gradient of this optimiser's own parameters alone."""
         gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, self.weights)]
         with torch.no_grad():
-            if self.kind == "adam":
+            if limit := self.settings.max_gradient:
+                norm = nn.utils.get_total_norm(gradients, foreach=True)
+                gradients = (
+                    [gradient * (limit / norm) for gradient in gradients] if norm > limit else gradients
+                )
+            if self.settings.optimizer == "adam":
                 adam(
                     *(self.weights, gradients, self.means, self.squares, [], self.steps),
                     fused=True, amsgrad=False, beta1=0.9, beta2=0.99,

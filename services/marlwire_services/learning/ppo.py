@@ -21,7 +21,7 @@ class PPO(Trainable):
         self.joint = JointFeatures(setup.seats, setup.index)
         self.critic = Network(self.joint.size, self.joint.images, settings.hidden, 1, self.generator)
         self.returns = Scale(1)
-        self.optimizer = Optimizer([*self.actor.parameters(), *self.critic.parameters()], settings.optimizer)
+        self.optimizer = Optimizer([*self.actor.parameters(), *self.critic.parameters()], settings)
         self.aids.update({"critic": self.critic, "returns": self.returns, "optimizer": self.optimizer})
 
     def values(self, joint: Tensor) -> Tensor:

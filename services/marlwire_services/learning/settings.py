@@ -30,6 +30,8 @@ class NetworkSettings(Section):
     """The optimiser of every network."""
     learning_rate: Positive = 3e-3
     """Its step size."""
+    max_gradient: Positive | None = 1.0
+    """A gradient with a larger norm is scaled down to this; null for no limit."""
     initial_std: Positive = 0.5
     """Deviation of continuous actions at the start, before they are squashed into their bounds."""
 

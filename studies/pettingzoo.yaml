@@ -1,8 +1,5 @@
 # Default settings on games that they were not tuned on. Only the evaluations differ: fewer and larger.
-methods:
-  dapm:
-  mappo:
-  random: {method: scripted}
+methods: [dapm, mappo]
 seeds: [100]
 settings:
   evaluation: {every: 100, episodes: 300}

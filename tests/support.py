@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import functools
 import json
+import random
 import socket
 import subprocess
 import sys
@@ -104,7 +105,8 @@ def free_port():
 class Relay:
     """Passes TCP on to `target`, and counts the bytes both ways."""
 
-    def __init__(self, target):
+    def __init__(self, target, jitter_s=0):
+        self.jitter_s = jitter_s
         host, port = target.rsplit(":", 1)
         self.target, self.sizes = (host, int(port)), []
         self.listener = socket.create_server(("127.0.0.1", 0))
@@ -130,5 +132,6 @@ class Relay:
         with contextlib.suppress(OSError), source:
             while data := source.recv(2**16):
                 self.sizes.append(len(data))
+                time.sleep(self.jitter_s * random.random())
                 sink.sendall(data)
             sink.shutdown(socket.SHUT_WR)

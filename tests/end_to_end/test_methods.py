@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import marlwire
-from support import ROOT, SMALL, alive, command, game, options, outside, served, summary, table
+from support import ROOT, SMALL, Relay, alive, command, game, options, outside, served, summary, table
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +51,19 @@ def test_one_seed_gives_one_result(method, tmp_path):
     assert (a.score != c.score).all()
     packed = pd.DataFrame(summary(tmp_path / "c")["services"])
     assert packed.pid.nunique() == packed.site.nunique() == 4 and packed.address.is_unique
+
+
+def test_an_outside_learner_behind_jitter_gives_the_same_result_as_our_own(tmp_path):
+    settings = SMALL | {"rollout.episodes": 8, "play.episodes": 8, "evaluation.every": 1}
+    marlwire.run("dapm", rounds=3, out=tmp_path / "own", settings=settings)
+    with served("agent") as address, Relay(address, jitter_s=0.004) as relay:
+        marlwire.run(
+            "dapm", rounds=3, out=tmp_path / "far", agents={"agent_1": relay.address}, settings=settings
+        )
+    own, far = (table(tmp_path / name, "progress") for name in ("own", "far"))
+    same = ["score", "partner_queries", "real_steps", "model_error"]
+    pd.testing.assert_frame_equal(own[same], far[same], check_exact=True)
+    assert (far.network_bytes > own.network_bytes).all()
 
 
 def test_a_hard_partner_gets_more_probes_and_a_shorter_horizon(tmp_path):

@@ -53,3 +53,12 @@ anova: play.episodes
     assert summary(f"{broken}.unfinished-1")["status"] == "stopped"
     changed = command("sweep", file, "--out", out, "--set", "learner.clip=0.1")
     assert changed.returncode == 2 and "was run with other settings" in changed.stderr
+
+
+def test_scores_on_unlike_games_are_flagged_beside_random_play(tmp_path):
+    (tmp_path / "s.yaml").write_text("methods: scripted\nvary: {env_args.local_ratio: [0.5, 1.0]}")
+    result = command("sweep", tmp_path / "s.yaml", "--out", tmp_path, "--set", "scripts.all=idle")
+    assert "These 2 games differ" in result.stdout, result.stderr
+    games = table(tmp_path, "games")
+    assert games.arguments.tolist() == ['{"local_ratio": 0.5}', '{"local_ratio": 1.0}']
+    assert games.random_score.tolist() == pytest.approx([-26.4, -1.3], abs=1)

@@ -150,6 +150,8 @@ class Client:
                 return CallFailed(f"{self} did not answer {call} within {deadline_s:g} s")
             case grpc.StatusCode.UNAVAILABLE:
                 return CallFailed(f"{self} is unreachable for {name}: it has died, or the link is down")
+            case grpc.StatusCode.RESOURCE_EXHAUSTED:
+                details += "; lower wire.batch, or the episodes of play, rollout or evaluation"
             case grpc.StatusCode.ABORTED if name in ERRANDS:
                 return CallFailed(details)
             case grpc.StatusCode.INVALID_ARGUMENT if name in CLAIMS:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from marlwire.agent import Agent, Query, Setup
 from marlwire.data import Answer, Array
-from marlwire.errors import validated
+from marlwire.errors import Refused, validated
 from marlwire_services.agent import scripts
 from marlwire_services.learning.off_policy import OffPolicy
 from marlwire_services.learning.ppo import PPO
@@ -23,6 +23,7 @@ class Trained(Agent):
 
     def __init__(self, weights: Path, settings: LearnerSettings) -> None:
         self.weights, self.settings = weights.read_bytes(), settings
+        self.policy: Agent | None = None
 
     @property
     def name(self) -> str:
@@ -34,4 +35,6 @@ class Trained(Agent):
         self.policy = policy
 
     def act(self, query: Query) -> Array | Answer:
+        if self.policy is None:
+            raise Refused("a trained policy needs Configure, to learn its seat's spaces")
         return self.policy.act(query)

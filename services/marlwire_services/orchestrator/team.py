@@ -9,13 +9,14 @@ from marlwire.agent import Setup
 from marlwire.agent_client import AgentClient
 from marlwire.calls import Caller, Client, together
 from marlwire.environment_client import EnvironmentClient
-from marlwire.errors import BadInput, CallFailed, unknown
+from marlwire.errors import BadInput, CallFailed
 from marlwire.seeds import derive
 from marlwire.spec import GameSpec
 from marlwire.v1 import agent_pb2, runner_pb2
 from marlwire.v1.meter_pb2 import Endpoint
 from marlwire_services import topology
 from marlwire_services.experiment.settings import Experiment, RunnerSettings
+from marlwire_services.orchestrator import fitness
 from marlwire_services.orchestrator.site import Site, branches
 from marlwire_services.runner.client import RunnerClient
 from marlwire_services.topology import HUB, Service
@@ -45,9 +46,8 @@ class Team:
         world, runner = await self.launch(topology.hub(self.experiment))
         self.game = await self._open(world)
         names = self.game.names
-        for seat in [*self.outside, *(self.experiment.scripts.keys() - {"all"})]:
-            if seat not in names:
-                raise unknown("seat", seat, names)
+        fitness.check_seats([*self.outside, *(self.experiment.scripts.keys() - {"all"})], self.game)
+        fitness.check_sizes(self.experiment, self.game)
         await together(self._admit(seat, address) for seat, address in self.outside.items())
         plans = [
             topology.site(self.experiment, seat, names, seat not in self.outside, self._learns(i))
@@ -61,7 +61,8 @@ class Team:
             self._set_up(i, [placed[s.name] for s in plan]) for i, plan in enumerate(plans)
         )
         self.sites = [site for site in sites if site]
-        self._check_memories()
+        if self.sites:
+            fitness.check_memories(self.experiment, self.game, self.descriptions)
 
     def script(self, index: int) -> str | None:
         scripts = self.experiment.scripts
@@ -159,13 +160,3 @@ class Team:
         runner = await self._connect(RunnerClient, endpoint)
         await runner.call("Assign", duties, "control")
         return runner
-
-    def _check_memories(self) -> None:
-        if not (self.sites and self.experiment.off_policy and self.experiment.replay.targets == "agents"):
-            return
-        for index, description in self.descriptions.items():
-            if description.memory_size:
-                raise BadInput(
-                    f"{self.game.names[index]} is recurrent, so it cannot be asked about replayed steps; "
-                    "use PPO, or rollouts with replay.targets=models"
-                )

@@ -25,14 +25,14 @@ async def run_all(
     folder.mkdir(parents=True, exist_ok=True)
     slots, failures = asyncio.Semaphore(jobs or max((os.cpu_count() or 1) // CORES_PER_RUN, 1)), []
 
-    async def run(trial: Trial) -> None:
+    async def run(trial: Trial, agents: dict[str, str]) -> None:
         path = folder / trial.folder
         async with slots:
             if path.exists():
                 spares = (path.with_name(f"{path.name}.unfinished-{n}") for n in count(1))
                 path.rename(next(spare for spare in spares if not spare.exists()))
             try:
-                await conduct(trial.experiment, path, outside, observer(trial.name))
+                await conduct(trial.experiment, path, agents, observer(trial.name))
             except BadInput:
                 raise
             except MarlwireError as error:
@@ -43,9 +43,11 @@ async def run_all(
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise BadInput(f"another sweep is writing to {folder}") from None
-        await together(map(run, [trial for trial in study.trials if not _done(trial, folder / trial.folder)]))
+        runs = [*((trial, outside) for trial in study.trials), *((trial, {}) for trial in study.random_play)]
+        due = [(trial, agents) for trial, agents in runs if not _done(trial, folder / trial.folder)]
+        await together(run(*pair) for pair in due)
     if failures:
-        raise MarlwireError(f"{len(failures)} of {len(study.trials)} runs failed; the first is {failures[0]}")
+        raise MarlwireError(f"{len(failures)} of {len(runs)} runs failed; the first is {failures[0]}")
 
 
 def _done(trial: Trial, path: Path) -> bool:

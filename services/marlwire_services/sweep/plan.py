@@ -69,7 +69,18 @@ class Study:
     file: SweepFile
     trials: list[Trial]
 
-    def target(self, trial: Trial) -> tuple[str, float] | None:
+    @property
+    def random_play(self) -> list[Trial]:
+        """A run of random play for each game, by which to read its scores."""
+        games: dict[str, Trial] = {}
+        for trial in self.trials:
+            game = trial.experiment.model_dump(include={"env", "env_args", "evaluation"})
+            values = {"game": game["env"], "arguments": json.dumps(game["env_args"], sort_keys=True)}
+            if (key := repr(values)) not in games:
+                games[key] = Trial("random play", values, loading.load("scripted", game))
+        return list(games.values())
+
+    def goal(self, trial: Trial) -> tuple[str, float] | None:
         """The column of `progress.csv` that the trial is to reach, and the value."""
         reach = self.file.reach
         if isinstance(reach, dict):

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from marlwire.errors import unknown
-from marlwire_services import tables
+from marlwire_services import run_directory, tables
 from marlwire_services.sweep import statistics
 from marlwire_services.sweep.plan import Study, Trial
 from marlwire_services.tables import Row
@@ -29,9 +29,15 @@ def write(study: Study, folder: Path) -> dict[str, list[Row]]:
     final = ["method", *varied, "seeds", "score", "score_interval", *study.file.columns, *COSTS]
     if any(row["target_queries"] for row in table):
         final.insert(final.index("partner_queries") + 1, "target_queries")
-    shown = {"At the end (means over seeds)": [{key: row.get(key) for key in final} for row in table]}
-    if reached := [_reach_row(row, ["method", *varied]) for row in table if "target" in row]:
-        shown["To reach the target (queries leave out `target` queries; > is a bound)"] = reached
+    games = [_game_row(trial, folder) for trial in study.random_play]
+    tables.write(folder / "games.csv", games)
+    heading = "A score is the mean return per seat and episode"
+    if len(games) > 1:
+        heading += f". These {len(games)} games differ: do not compare scores between them"
+    shown = {heading: games}
+    shown["At the end (means over seeds)"] = [{key: row.get(key) for key in final} for row in table]
+    if reached := [_reach_row(row, ["method", *varied]) for row in table if "goal" in row]:
+        shown["To reach a value (without `target` queries; > marks a bound)"] = reached
     if study.file.win_rates is not None:
         shown["Win rates"] = _win_rates(runs, study.file.win_rates, folder)
         tables.write(folder / "win_rates.csv", shown["Win rates"])
@@ -49,18 +55,27 @@ def _grouped(runs: list[Done], key: Callable[[Trial], Hashable]) -> list[list[Do
     return list(groups.values())
 
 
+def _game_row(trial: Trial, folder: Path) -> Row:
+    """A game's version is that of its library, or else marlwire's."""
+    summary = run_directory.read_summary(folder / trial.folder)
+    library = trial.experiment.env.partition(".")[0]
+    library = library if library in summary["versions"] else "marlwire"
+    version = f"{library} {summary['versions'][library]}"
+    return {**trial.values, "version": version, "random_score": summary["score"]}
+
+
 def _run_row(study: Study, trial: Trial, folder: Path) -> Row:
-    """A run that never reaches the target is charged all that it spent, which is a lower bound."""
+    """A run that never reaches its goal is charged all that it spent, which is a lower bound."""
     progress: list[Row] = pd.read_csv(folder / trial.folder / "progress.csv").to_dict("records")
     row = {"method": trial.label, **trial.values, "seed": trial.experiment.seed, **progress[-1]}
-    if target := study.target(trial):
-        column, value = target
+    if goal := study.goal(trial):
+        column, value = goal
         if column not in progress[-1]:
             raise unknown("column", column, progress[-1])
         index = statistics.first_reached([evaluation[column] for evaluation in progress], value)
         then = dict(progress[-1 if index is None else index])
         then["partner_queries"] -= then["target_queries"]
-        row |= {"target": f"{column} {value:g}", "reached": int(index is not None)}
+        row |= {"goal": f"{column} {value:g}", "reached": int(index is not None)}
         row |= {f"{cost}_to_reach": then[cost] for cost in COSTS}
     return row
 
@@ -72,7 +87,7 @@ def _group_row(group: list[Done]) -> Row:
         if key in summary or key == "seed":
             continue
         values = [row[key] for row in rows]
-        summary[key] = first if key == "target" else sum(values) if key == "reached" else fmean(values)
+        summary[key] = first if key == "goal" else sum(values) if key == "reached" else fmean(values)
         if key == "score":
             summary["score_interval"] = statistics.half_interval(values)
     return summary
@@ -80,7 +95,7 @@ def _group_row(group: list[Done]) -> Row:
 
 def _reach_row(row: Row, keys: list[str]) -> Row:
     bound = "" if row["reached"] == row["seeds"] else ">"
-    shown = {key: row.get(key) for key in (*keys, "target")} | {
+    shown = {key: row.get(key) for key in (*keys, "goal")} | {
         "reached": f"{row['reached']} of {row['seeds']}"
     }
     return shown | {cost: f"{bound}{row[f'{cost}_to_reach']:,.0f}" for cost in COSTS}

@@ -19,9 +19,9 @@ FILE_OPTIONS = {"voltage": ("net", "profiles", "mapdn_dir")}
 
 def family(name: str) -> str:
     """`spread`, `voltage`, or `own` for a module or a file."""
-    if re.fullmatch(r"spread[0-9]+", name):
+    if re.fullmatch(r"spread[0-9]+", name.lower()):
         return "spread"
-    if name == "voltage33":
+    if name.lower() == "voltage33":
         return "voltage"
     if "." in name or ":" in name:
         return "own"
@@ -35,7 +35,7 @@ def open_built_in(name: str, options: dict[str, Any]) -> "Game":
 
             if "agents" in options:
                 raise BadInput("env_args.agents: the number of agents is in the game's name, as in spread5")
-            options = options | {"agents": int(name.removeprefix("spread"))}
+            options = options | {"agents": int(name[len("spread") :])}
             return spread.Spread(validated(spread.Options, options, "env_args."))
         case "voltage":
             from marlwire_envs import voltage

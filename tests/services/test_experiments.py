@@ -24,6 +24,11 @@ def test_every_study_is_valid(file):
     assert len({trial.experiment.model_dump_json() for trial in trials}) == len(trials) > 1
 
 
+def test_names_may_be_in_any_letter_case():
+    clean = loading.load("dapm", {"env": "spread5", "learner.algorithm": "sac"})
+    assert loading.load("DAPM", {"env": "Spread5", "learner.algorithm": "SAC"}) == clean
+
+
 def test_changes_win_over_the_file_and_paths_follow_their_origin(tmp_path, monkeypatch):
     text = "method: dapm\nenv: voltage33\nenv_args: {net: n.json}\n"
     text += "learner.clip: 1e-1\nlearner: {epochs: 2}\nseed: 1\n"

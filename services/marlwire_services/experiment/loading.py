@@ -94,9 +94,12 @@ def resolve(given: Settings, folder: Path, changes: Settings) -> Experiment:
     given, changes = nested(given), nested(changes)
     env = str(changes.get("env", given.get("env", Experiment.model_fields["env"].default)))
     given = merge(anchored(given, folder, env), anchored(changes, Path(), env))
-    if "method" not in given:
+    if not given.get("method"):
+        # A misspelt key is the likelier cause, so it is looked for first.
         validated(Experiment, given | {"method": "", "budget": {"rounds": 0}})
         raise BadInput(f"method is required; it is one of {', '.join(presets.names())}")
-    return validated(
-        Experiment, merge(presets.settings(str(given["method"]), env, catalogue.family(env)), given)
-    )
+    family = catalogue.family(env)
+    given["method"] = str(given["method"]).lower()
+    if family != "own":
+        given["env"] = env = env.lower()
+    return validated(Experiment, merge(presets.settings(given["method"], env, family), given))

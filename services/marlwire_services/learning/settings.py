@@ -1,6 +1,6 @@
 """Settings of the learners and the partner model."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
@@ -17,10 +17,12 @@ class Section(BaseModel):
 
     @field_validator("*", mode="before")
     @classmethod
-    def _yes_is_no_number(cls, value: object, info: ValidationInfo) -> object:
-        if isinstance(value, bool) and cls.model_fields[str(info.field_name)].annotation is not bool:
+    def _as_people_write_it(cls, value: object, info: ValidationInfo) -> object:
+        """A choice may be in any letter case; `yes` is not the number 1."""
+        kind = cls.model_fields[str(info.field_name)].annotation
+        if isinstance(value, bool) and kind is not bool:
             raise ValueError(f"it is not a switch, so it cannot be {value}")
-        return value
+        return value.lower() if isinstance(value, str) and get_origin(kind) is Literal else value
 
 
 class NetworkSettings(Section):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete
+from scipy import stats
 from torch import distributions
 
 from marlwire.data import View
@@ -60,6 +61,15 @@ def test_squashed_density_matches_torch():
     unit = actions.from_game(np.float32([[3, -2]]))
     assert ours.log_prob(unit).item() == pytest.approx(expected.item(), abs=1e-5)
     assert actions.to_game(unit).tolist() == [[3, -2]]
+
+
+def test_a_clipped_action_has_the_probability_beyond_its_bound():
+    ours = Actions(Box(-1, 1, (1,)), initial_std=0.5, clipped=True).distribution(
+        torch.tensor([[0.8, 0.0]]), None
+    )
+    normal = stats.norm(0.8, 0.5)
+    expected = [normal.logcdf(-1), normal.logpdf(0.2), normal.logsf(1)]
+    np.testing.assert_allclose(ours.log_prob(torch.tensor([[-1.0], [0.2], [1.0]])), expected, rtol=1e-4)
 
 
 @pytest.mark.parametrize("kind", ["adam", "rmsprop"])

@@ -9,8 +9,8 @@ BAND_REWARD = {
     "barrier": "courant_beltrami",
     "q_weight": 0.0,
     "excursion_weight": 3.0,
-    "excursion_margin": 0.036,
-    "loss_weight": 0.12,
+    "excursion_margin": 0.039,
+    "loss_weight": 0.14,
 }
 """Asks for what the task is judged by: every bus within the band, at the least line loss."""
 

@@ -99,10 +99,26 @@ class Gaussian:
         return ((first - targets).abs() + (second - targets).abs() - (first - second).abs()).sum(1)
 
 
+class Clipped(Gaussian):
+    """For PPO: bounded axes are clipped, since under tanh a policy gradient hardly reaches a bound."""
+
+    def _squash(self, raw: Tensor) -> Tensor:
+        return torch.where(self.bounded, raw.clamp(-1, 1), raw)
+
+    def log_prob(self, actions: Tensor) -> Tensor:
+        """An action on a bound has all the probability that lies beyond it."""
+        z = (actions - self.mean) / self.log_std.exp()
+        inside = -0.5 * z**2 - self.log_std - 0.5 * math.log(2 * math.pi)
+        beyond = torch.special.log_ndtr(-z * actions.sign())
+        log_prob: Tensor = torch.where(self.bounded & (actions.abs() >= EDGE), beyond, inside).sum(1)
+        return log_prob
+
+
 class Actions:
     """One action space as the networks see it: indices, or numbers with the bounds moved to -1 and 1."""
 
-    def __init__(self, space: Space[Any], initial_std: float = 1.0) -> None:
+    def __init__(self, space: Space[Any], initial_std: float = 1.0, clipped: bool = False) -> None:
+        self.continuous = Clipped if clipped else Gaussian
         self.space, self.counts, self.initial_log_std = space, spaces.choices(space), math.log(initial_std)
         self.size = self.outputs = sum(self.counts)
         if isinstance(space, Box):
@@ -116,7 +132,9 @@ class Actions:
     def distribution(self, outputs: Tensor, mask: Tensor | None) -> Categorical | Gaussian:
         if self.counts:
             return Categorical(outputs, self.counts, mask)
-        return Gaussian(outputs[:, : self.size], outputs[:, self.size :] + self.initial_log_std, self.bounded)
+        return self.continuous(
+            outputs[:, : self.size], outputs[:, self.size :] + self.initial_log_std, self.bounded
+        )
 
     def from_game(self, actions: Array) -> Tensor:
         if self.counts:

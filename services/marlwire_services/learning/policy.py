@@ -60,9 +60,12 @@ class Policy(Agent):
 class Trainable(Policy):
     """A policy with the state of its training. Restoring a bare policy sets the actor and leaves the rest."""
 
-    def __init__(self, setup: Setup, settings: NetworkSettings) -> None:
+    def __init__(self, setup: Setup, settings: NetworkSettings, clipped: bool = False) -> None:
         self.generator = torch.Generator().manual_seed(setup.seed)
-        features, actions = Features(setup.seat), Actions(setup.seat.action_space, settings.initial_std)
+        features, actions = (
+            Features(setup.seat),
+            Actions(setup.seat.action_space, settings.initial_std, clipped),
+        )
         actor = Network(features.size, features.images, settings.hidden, actions.outputs, self.generator)
         super().__init__(features, actions, actor)
         self.aids = nn.ModuleDict()

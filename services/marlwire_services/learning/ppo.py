@@ -16,7 +16,7 @@ from marlwire_services.learning.settings import LearnerSettings
 
 class PPO(Trainable):
     def __init__(self, setup: Setup, settings: LearnerSettings) -> None:
-        super().__init__(setup, settings)
+        super().__init__(setup, settings, clipped=True)
         self.settings, self.index = settings, setup.index
         self.joint = JointFeatures(setup.seats, setup.index)
         self.critic = Network(self.joint.size, self.joint.images, settings.hidden, 1, self.generator)

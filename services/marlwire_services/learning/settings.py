@@ -35,7 +35,7 @@ class NetworkSettings(Section):
     max_gradient: Positive | None = 1.0
     """A gradient with a larger norm is scaled down to this; null for no limit."""
     initial_std: Positive = 0.5
-    """Deviation of continuous actions at the start, before they are squashed into their bounds."""
+    """Deviation of continuous actions at the start, where their bounds are -1 and 1."""
 
 
 class LearnerSettings(NetworkSettings):

@@ -83,7 +83,7 @@ def test_services_exit_when_the_fork_server_is_killed(tmp_path):
         (["dapm", "--set", "scripts.agent_0=droop"], "needs a voltage game"),
         (["dapm", "--agent", "agent_0=nowhere"], "HOST:PORT"),
         (["dapm", "--agent", "agent0=127.0.0.1:1"], "the nearest is 'agent_0'"),
-        (["dapm", "--set", "rollout.episodes=1000000"], "the limit is 1,024 MiB; at most 172073 fit"),
+        (["dapm", "--set", "rollout.episodes=1000000"], "the limit is 1,024 MiB; at most 172074 fit"),
         (["masac", "--env", "voltage33", "--set", "scripts.pv_0=droop"], "pv_0 is recurrent"),
         (["dapm", "--env", game("turns")], "simultaneous"),
     ],

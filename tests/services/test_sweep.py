@@ -53,6 +53,10 @@ anova: play.episodes
     assert summary(f"{broken}.unfinished-1")["status"] == "stopped"
     changed = command("sweep", file, "--out", out, "--set", "learner.clip=0.1")
     assert changed.returncode == 2 and "was run with other settings" in changed.stderr
+    assert (
+        "outside agents in other seats"
+        in command("sweep", file, "--out", out, "--agent", "agent_0=127.0.0.1:1").stderr
+    )
 
 
 def test_scores_on_unlike_games_are_flagged_beside_random_play(tmp_path):

@@ -44,15 +44,19 @@ async def run_all(
         except BlockingIOError:
             raise BadInput(f"another sweep is writing to {folder}") from None
         runs = [*((trial, outside) for trial in study.trials), *((trial, {}) for trial in study.random_play)]
-        due = [(trial, agents) for trial, agents in runs if not _done(trial, folder / trial.folder)]
+        due = [(trial, agents) for trial, agents in runs if not _done(trial, agents, folder)]
         await together(run(*pair) for pair in due)
     if failures:
         raise MarlwireError(f"{len(failures)} of {len(runs)} runs failed; the first is {failures[0]}")
 
 
-def _done(trial: Trial, path: Path) -> bool:
-    if not (path / "summary.json").exists() or run_directory.read_summary(path)["status"] != "finished":
+def _done(trial: Trial, outside: dict[str, str], folder: Path) -> bool:
+    path = folder / trial.folder
+    summary = run_directory.read_summary(path) if (path / "summary.json").exists() else {}
+    if summary.get("status") != "finished":
         return False
     if loading.load(path / "experiment.yaml") != trial.experiment:
         raise BadInput(f"{path} was run with other settings; choose another --out")
+    if {service["name"] for service in summary["services"] if service["pid"] is None} != set(outside):
+        raise BadInput(f"{path} was run with outside agents in other seats; choose another --out")
     return True

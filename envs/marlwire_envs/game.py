@@ -26,6 +26,10 @@ class Batch(ABC):
         """Continue from saved states of unfinished episodes."""
         raise Refused("this game cannot restore a state")
 
+    def draw(self, rows: Array) -> Array | None:
+        """Pictures of the episodes as they stand, uint8 [rows, height, width, 3]; None if it has none."""
+        return None
+
     def close(self) -> None:  # noqa: B027
         """Free what the episodes hold."""
 

@@ -18,7 +18,7 @@ from marlwire.v1.meter_pb2 import Endpoint
 class AgentClient(Client):
     """Answers are checked against `seat`. A query of more than `batch` rows is sent as several calls."""
 
-    service = pb.DESCRIPTOR.services_by_name["AgentService"]
+    services = (pb.DESCRIPTOR.services_by_name["AgentService"],)
 
     def __init__(self, caller: Caller, callee: Endpoint, seat: Seat, batch: int = checks.MAX_ROWS) -> None:
         super().__init__(caller, callee)

@@ -17,7 +17,7 @@ _ABILITIES = {"learn": pb.ABILITY_LEARN, "fit": pb.ABILITY_FIT, "save": pb.ABILI
 class AgentServicer(Servicer):
     """Serves `source`: an agent, or a function that makes one for each `Configure`."""
 
-    service = pb.DESCRIPTOR.services_by_name["AgentService"]
+    services = (pb.DESCRIPTOR.services_by_name["AgentService"],)
 
     def __init__(self, source: Agent | Callable[[Setup], Agent], seat: str = "") -> None:
         super().__init__()

@@ -23,9 +23,9 @@ from marlwire.v1.meter_pb2 import Endpoint
 
 RETRY_WAITS_S = (0.1, 0.4)
 WATCH_INTERVAL_S = 2.0
-WORK = frozenset({"Configure", "Open", "Learn", "Fit", "Save", "Restore"})
+WORK = frozenset({"Configure", "Open", "Learn", "Fit", "Save", "Restore", "Observe", "Export", "Import"})
 """Methods that may compute for long."""
-ERRANDS = frozenset({"Play", "Probe", "Train"})
+ERRANDS = frozenset({"Play", "Probe", "Train", "Refit"})
 """Methods that consist of other calls, whose deadlines bound them and name the one at fault."""
 ERRAND_DEADLINE_S = 86_400.0
 _COMMON = (
@@ -51,13 +51,14 @@ class Caller:
 class Client:
     """One channel to one service."""
 
-    service: ClassVar[ServiceDescriptor]
+    services: ClassVar[tuple[ServiceDescriptor, ...]]
 
     def __init__(self, caller: Caller, callee: Endpoint) -> None:
         self.caller, self.callee = caller, callee
         self.link = "network" if callee.outside or callee.site != caller.site else "local"
         self._channel = transport.channel(callee.address)
-        self._methods = {method.name: method for method in (*self.service.methods, *_COMMON)}
+        own = (method for service in self.services for method in service.methods)
+        self._methods = {method.name: method for method in (*own, *_COMMON)}
         self._stubs: dict[str, Any] = {}
 
     def __str__(self) -> str:

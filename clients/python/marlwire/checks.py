@@ -7,7 +7,7 @@ from gymnasium import Space
 from gymnasium.spaces import Box
 
 from marlwire import spaces
-from marlwire.data import Answer, Array, Experience, Frame, View
+from marlwire.data import Answer, Array, Experience, Frame, History, View
 from marlwire.errors import BadInput
 from marlwire.spec import Seat
 
@@ -122,6 +122,7 @@ def frame(seats: tuple[Seat, ...], given: Frame, rows: int) -> Frame:
         array("terminated", given.terminated, table, bool),
         given.metrics,
         given.states,
+        given.pictures,
     )
 
 
@@ -135,4 +136,18 @@ def experience(seats: tuple[Seat, ...], index: int, given: Experience) -> Experi
         array("rewards", given.rewards, lead, "f4"),
         array("terminated", given.terminated, lead, bool),
         given.next_actions and actions(partners, given.next_actions, (episodes,)),
+        None if given.memory is None else memory(given.memory, episodes, leading(given.memory, 2)[1]),
+    )
+
+
+def history(seats: tuple[Seat, ...], given: History) -> History:
+    """It may have no step, and only a first frame."""
+    frames, episodes = leading(given.active, 2)
+    table = (frames - 1, episodes, len(seats))
+    return History(
+        views(seats, given.views, (frames, episodes)),
+        actions(seats, given.actions, table[:2]),
+        array("active", given.active, (frames, *table[1:]), bool),
+        array("rewards", given.rewards, table, "f4"),
+        array("terminated", given.terminated, table, bool),
     )

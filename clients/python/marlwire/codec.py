@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from google.protobuf.message import Message
 
-from marlwire.data import Answer, Array, Experience, Frame, View
+from marlwire.data import Answer, Array, Experience, Frame, History, View
 from marlwire.errors import BadInput
 from marlwire.tensors import decode, encode
 from marlwire.v1 import agent_pb2, environment_pb2, tensor_pb2
@@ -52,7 +52,8 @@ def answer(message: agent_pb2.ActResponse) -> Answer:
 def put_frame(message: environment_pb2.Frame, frame: Frame) -> None:
     for seen in frame.views:
         put_view(message.views.add(), seen)
-    put(message, active=frame.active, rewards=frame.rewards, terminated=frame.terminated, states=frame.states)
+    put(message, active=frame.active, rewards=frame.rewards, terminated=frame.terminated)
+    put(message, states=frame.states, pictures=frame.pictures)
     for name, values in frame.metrics.items():
         encode(values, message.metrics[name])
 
@@ -65,26 +66,36 @@ def frame(message: environment_pb2.Frame) -> Frame:
         decode(message.terminated),
         {name: decode(values) for name, values in message.metrics.items()},
         optional(message, "states"),
+        optional(message, "pictures"),
     )
 
 
-def put_experience(message: agent_pb2.Experience, experience: Experience) -> None:
-    for seen in experience.views:
+def put_history(message: environment_pb2.History | agent_pb2.Experience, steps: History | Experience) -> None:
+    for seen in steps.views:
         put_view(message.views.add(), seen)
-    put_all(message.actions, experience.actions)
-    put_all(message.next_actions, experience.next_actions)
-    put(message, active=experience.active, rewards=experience.rewards, terminated=experience.terminated)
+    put_all(message.actions, steps.actions)
+    put(message, active=steps.active, rewards=steps.rewards, terminated=steps.terminated)
 
 
-def experience(message: agent_pb2.Experience) -> Experience:
-    return Experience(
+def history(message: environment_pb2.History | agent_pb2.Experience) -> History:
+    return History(
         [view(seen) for seen in message.views],
         [decode(actions) for actions in message.actions],
         decode(message.active),
         decode(message.rewards),
         decode(message.terminated),
-        [decode(actions) for actions in message.next_actions],
     )
+
+
+def put_experience(message: agent_pb2.Experience, experience: Experience) -> None:
+    put_history(message, experience)
+    put_all(message.next_actions, experience.next_actions)
+    put(message, memory=experience.memory)
+
+
+def experience(message: agent_pb2.Experience) -> Experience:
+    next_actions = [decode(actions) for actions in message.next_actions]
+    return Experience(**vars(history(message)), next_actions=next_actions, memory=optional(message, "memory"))
 
 
 def json_object(text: str) -> dict[str, Any]:

@@ -58,6 +58,8 @@ class Frame:
     """The game's own figures, float32 [rows]; NaN where one does not apply. Evaluations report means."""
     states: Array | None = None
     """Saved states, which the environment service adds on request."""
+    pictures: Array | None = None
+    """uint8 [rows, height, width, 3], likewise."""
 
 
 @dataclass
@@ -97,6 +99,29 @@ class Experience:
     """The learner's, bool [T, B]."""
     next_actions: list[Array] = field(default_factory=list)
     """For replayed transitions (T = 1): each partner's action at its next view, [B, ...], in seat order."""
+    memory: Array | None = None
+    """A recurrent learner's before the first step, float32 [B, size]."""
+
+
+@dataclass
+class History:
+    """T steps of B episodes, with every seat's rewards: what a world model learns from and starts from."""
+
+    views: list[View]
+    """[T + 1, B, ...]"""
+    actions: list[Array]
+    """[T, B, ...]"""
+    active: Array
+    """bool [T + 1, B, seats]"""
+    rewards: Array
+    """float32 [T, B, seats]"""
+    terminated: Array
+    """bool [T, B, seats]"""
+
+    def of(self, seat: int) -> Experience:
+        return Experience(
+            self.views, self.actions, self.active, self.rewards[..., seat], self.terminated[..., seat]
+        )
 
 
 @dataclass

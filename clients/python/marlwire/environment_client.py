@@ -16,7 +16,7 @@ from marlwire.v1.meter_pb2 import Endpoint
 class EnvironmentClient(Client):
     """Frames are checked against `game`, which `open` sets."""
 
-    service = pb.DESCRIPTOR.services_by_name["EnvironmentService"]
+    services = (pb.DESCRIPTOR.services_by_name["EnvironmentService"],)
 
     def __init__(self, caller: Caller, callee: Endpoint, game: GameSpec | None = None) -> None:
         super().__init__(caller, callee)

@@ -22,7 +22,10 @@ ROWS: dict[str, Callable[[Any], int]] = {
     "Fit": lambda request: _length(request.actions),
     "Learn": lambda request: _length(request.experience.rewards, axes=2),
     "Deliver": lambda request: _length(request.experience.rewards, axes=2),
-    "Reset": lambda request: _length(request.seeds) + _length(request.states),
+    "Reset": lambda request: (
+        _length(request.seeds) + _length(request.states) + sum(request.history.active.shape[1:2])
+    ),
+    "Observe": lambda request: _length(request.history.rewards, axes=2),
     "Step": lambda request: _length(*request.actions),
 }
 """How many rows a request carries, for the methods that have rows."""

@@ -32,9 +32,9 @@ _CODES: dict[type[BaseException], grpc.StatusCode] = {
 
 
 class Servicer:
-    """Has a method per RPC of `service`, from request to response. A stream is a list."""
+    """Has a method per RPC of `services`, from request to response. A stream is a list."""
 
-    service: ClassVar[ServiceDescriptor]
+    services: ClassVar[tuple[ServiceDescriptor, ...]]
 
     def __init__(self) -> None:
         self.made, self.served, self.gate = Meter(), Meter(), Gate()
@@ -48,7 +48,7 @@ class Server:
     def __init__(self, servicer: Servicer, host: str = "127.0.0.1", port: int = 0, insecure: bool = False):
         self.servicer = servicer
         self.grpc, self.address = transport.server(host, port, insecure)
-        services = (servicer.service, METER)
+        services = (*servicer.services, METER)
         for service in services:
             handlers = {method.name: self._handler(method) for method in service.methods}
             self.grpc.add_generic_rpc_handlers(

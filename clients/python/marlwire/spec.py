@@ -5,6 +5,8 @@ from typing import Any
 
 from gymnasium import Space
 
+from marlwire.data import Array
+
 
 @dataclass(frozen=True)
 class Entities:
@@ -42,6 +44,10 @@ class GameSpec:
     saves_state: bool = False
     reference: dict[str, float] = field(default_factory=dict)
     """Figures to show before training, such as the result with no control."""
+    symmetric: bool = False
+    """Whether a policy plays every seat alike, so that the seats can share a population."""
+    payoffs: Array | None = field(default=None, compare=False)
+    """For a matrix game: float64 [actions of seat 0, actions of seat 1, ..., seats]."""
 
     @property
     def names(self) -> list[str]:

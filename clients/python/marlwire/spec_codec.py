@@ -107,9 +107,17 @@ def decode_seat(message: pb.Seat) -> Seat:
 
 
 def encode_game(game: GameSpec) -> pb.Game:
-    return pb.Game(seats=map(encode_seat, game.seats), saves_state=game.saves_state, reference=game.reference)
+    return pb.Game(
+        seats=map(encode_seat, game.seats),
+        saves_state=game.saves_state,
+        reference=game.reference,
+        symmetric=game.symmetric,
+        payoffs=None if game.payoffs is None else tensors.encode(game.payoffs),
+    )
 
 
 def decode_game(message: pb.Game) -> GameSpec:
     reference = dict(sorted(message.reference.items()))
-    return GameSpec(tuple(map(decode_seat, message.seats)), message.saves_state, reference)
+    payoffs = tensors.decode(message.payoffs) if message.HasField("payoffs") else None
+    seats = tuple(map(decode_seat, message.seats))
+    return GameSpec(seats, message.saves_state, reference, message.symmetric, payoffs)

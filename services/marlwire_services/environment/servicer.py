@@ -21,12 +21,13 @@ class OpenBatch:
     live: Array
     held_out: bool
     report_states: bool
+    report_pictures: bool
 
 
 class EnvironmentServicer(Servicer):
     """`own_game` is a module or `FILE.py:factory`, which `Open` gives when it names no built-in game."""
 
-    service = pb.DESCRIPTOR.services_by_name["EnvironmentService"]
+    services = (pb.DESCRIPTOR.services_by_name["EnvironmentService"],)
 
     def __init__(self, own_game: str | None = None) -> None:
         super().__init__()
@@ -106,7 +107,7 @@ class EnvironmentServicer(Servicer):
                 raise Refused(f"{MAX_BATCHES} batches are open, which is the limit; close some")
             episodes = self.game.batch(size, like.held_out)
         batch = self.batches[name] = OpenBatch(
-            episodes, np.zeros(size, bool), like.held_out, like.report_states
+            episodes, np.zeros(size, bool), like.held_out, like.report_states, like.report_pictures
         )
         return batch
 
@@ -121,4 +122,6 @@ def _report(batch: OpenBatch, rows: Array, frame: Frame, into: pb.Frame) -> None
         frame.metrics = {}
     if batch.report_states:
         frame.states = batch.episodes.save(rows)
+    if batch.report_pictures:
+        frame.pictures = batch.episodes.draw(rows)
     codec.put_frame(into, frame)

@@ -7,7 +7,7 @@ from marlwire.v1 import runner_pb2 as pb
 
 
 class RunnerClient(Client):
-    service = pb.DESCRIPTOR.services_by_name["RunnerService"]
+    services = (pb.DESCRIPTOR.services_by_name["RunnerService"],)
 
     async def deliver(self, experience: Experience, states: Array | None) -> None:
         request = pb.DeliverRequest()

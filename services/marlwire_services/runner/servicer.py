@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 
 class RunnerServicer(Servicer):
-    service = pb.DESCRIPTOR.services_by_name["RunnerService"]
+    services = (pb.DESCRIPTOR.services_by_name["RunnerService"],)
 
     def __init__(self) -> None:
         super().__init__()

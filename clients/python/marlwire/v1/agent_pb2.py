@@ -27,7 +27,7 @@ from marlwire.v1 import stamp_pb2 as marlwire_dot_v1_dot_stamp__pb2
 from marlwire.v1 import tensor_pb2 as marlwire_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17marlwire/v1/agent.proto\x12\x0bmarlwire.v1\x1a\x16marlwire/v1/game.proto\x1a\x17marlwire/v1/stamp.proto\x1a\x18marlwire/v1/tensor.proto\"\x8f\x01\n\x0b\x44\x65scription\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\'\n\tabilities\x18\x03 \x03(\x0e\x32\x14.marlwire.v1.Ability\x12\x15\n\rhonours_seeds\x18\x04 \x01(\x08\x12\x13\n\x0bmemory_size\x18\x05 \x01(\r\x12\x0c\n\x04seat\x18\x06 \x01(\t\"\x11\n\x0f\x44\x65scribeRequest\"A\n\x10\x44\x65scribeResponse\x12-\n\x0b\x64\x65scription\x18\x01 \x01(\x0b\x32\x18.marlwire.v1.Description\"\x93\x01\n\nActRequest\x12\x1f\n\x04view\x18\x01 \x01(\x0b\x32\x11.marlwire.v1.View\x12\x10\n\x08versions\x18\x02 \x03(\r\x12\x0c\n\x04seed\x18\x03 \x01(\x07\x12\x0e\n\x06greedy\x18\x04 \x01(\x08\x12\x0f\n\x07\x64\x65tails\x18\x05 \x01(\x08\x12#\n\x06memory\x18\x06 \x01(\x0b\x32\x13.marlwire.v1.Tensor\"\xa9\x01\n\x0b\x41\x63tResponse\x12$\n\x07\x61\x63tions\x18\x01 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12*\n\rprobabilities\x18\x02 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12#\n\x06values\x18\x03 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12#\n\x06memory\x18\x04 \x01(\x0b\x32\x13.marlwire.v1.Tensor\"\xc4\x01\n\x10\x43onfigureRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12 \n\x05seats\x18\x02 \x03(\x0b\x32\x11.marlwire.v1.Seat\x12\r\n\x05index\x18\x03 \x01(\r\x12\x0c\n\x04seed\x18\x04 \x01(\x07\x12\x15\n\rsettings_json\x18\x05 \x01(\t\x12\x0f\n\x07version\x18\x06 \x01(\r\x12\x17\n\nstart_from\x18\x07 \x01(\rH\x00\x88\x01\x01\x42\r\n\x0b_start_from\"B\n\x11\x43onfigureResponse\x12-\n\x0b\x64\x65scription\x18\x01 \x01(\x0b\x32\x18.marlwire.v1.Description\"\xf3\x01\n\nExperience\x12 \n\x05views\x18\x01 \x03(\x0b\x32\x11.marlwire.v1.View\x12$\n\x07\x61\x63tions\x18\x02 \x03(\x0b\x32\x13.marlwire.v1.Tensor\x12#\n\x06\x61\x63tive\x18\x03 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12$\n\x07rewards\x18\x04 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12\'\n\nterminated\x18\x05 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12)\n\x0cnext_actions\x18\x06 \x03(\x0b\x32\x13.marlwire.v1.Tensor\"p\n\x0cLearnRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12+\n\nexperience\x18\x02 \x01(\x0b\x32\x17.marlwire.v1.Experience\x12\x10\n\x08progress\x18\x03 \x01(\x02\"y\n\rLearnResponse\x12\x38\n\x07\x66igures\x18\x01 \x03(\x0b\x32\'.marlwire.v1.LearnResponse.FiguresEntry\x1a.\n\x0c\x46iguresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x02:\x02\x38\x01\"\xa2\x01\n\nFitRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12\x1f\n\x04view\x18\x02 \x01(\x0b\x32\x11.marlwire.v1.View\x12$\n\x07\x61\x63tions\x18\x03 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12*\n\rprobabilities\x18\x04 \x01(\x0b\x32\x13.marlwire.v1.Tensor\"\r\n\x0b\x46itResponse\"f\n\x0ePublishRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12\x14\n\x07version\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x0f\n\x07release\x18\x03 \x03(\rB\n\n\x08_version\"\x11\n\x0fPublishResponse\"/\n\x0bSaveRequest\x12\x14\n\x07version\x18\x01 \x01(\rH\x00\x88\x01\x01\x42\n\n\x08_version\"\x1d\n\x0cSaveResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"d\n\x0eRestoreRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12\x14\n\x07version\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\r\n\x05\x63hunk\x18\x03 \x01(\x0c\x42\n\n\x08_version\"\x11\n\x0fRestoreResponse\"\x9f\x01\n\nSavedAgent\x12\x16\n\x0eimplementation\x18\x01 \x01(\t\x12\x0f\n\x07learner\x18\x02 \x01(\x0c\x12\x37\n\x08versions\x18\x03 \x03(\x0b\x32%.marlwire.v1.SavedAgent.VersionsEntry\x1a/\n\rVersionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01*o\n\x07\x41\x62ility\x12\x17\n\x13\x41\x42ILITY_UNSPECIFIED\x10\x00\x12\x15\n\x11\x41\x42ILITY_CONFIGURE\x10\x01\x12\x11\n\rABILITY_LEARN\x10\x02\x12\x0f\n\x0b\x41\x42ILITY_FIT\x10\x03\x12\x10\n\x0c\x41\x42ILITY_SAVE\x10\x04\x32\xa4\x04\n\x0c\x41gentService\x12G\n\x08\x44\x65scribe\x12\x1c.marlwire.v1.DescribeRequest\x1a\x1d.marlwire.v1.DescribeResponse\x12\x38\n\x03\x41\x63t\x12\x17.marlwire.v1.ActRequest\x1a\x18.marlwire.v1.ActResponse\x12J\n\tConfigure\x12\x1d.marlwire.v1.ConfigureRequest\x1a\x1e.marlwire.v1.ConfigureResponse\x12>\n\x05Learn\x12\x19.marlwire.v1.LearnRequest\x1a\x1a.marlwire.v1.LearnResponse\x12\x38\n\x03\x46it\x12\x17.marlwire.v1.FitRequest\x1a\x18.marlwire.v1.FitResponse\x12\x44\n\x07Publish\x12\x1b.marlwire.v1.PublishRequest\x1a\x1c.marlwire.v1.PublishResponse\x12=\n\x04Save\x12\x18.marlwire.v1.SaveRequest\x1a\x19.marlwire.v1.SaveResponse0\x01\x12\x46\n\x07Restore\x12\x1b.marlwire.v1.RestoreRequest\x1a\x1c.marlwire.v1.RestoreResponse(\x01\x42\x18Z\x16marlwire/v1;marlwirev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17marlwire/v1/agent.proto\x12\x0bmarlwire.v1\x1a\x16marlwire/v1/game.proto\x1a\x17marlwire/v1/stamp.proto\x1a\x18marlwire/v1/tensor.proto\"\x8f\x01\n\x0b\x44\x65scription\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\'\n\tabilities\x18\x03 \x03(\x0e\x32\x14.marlwire.v1.Ability\x12\x15\n\rhonours_seeds\x18\x04 \x01(\x08\x12\x13\n\x0bmemory_size\x18\x05 \x01(\r\x12\x0c\n\x04seat\x18\x06 \x01(\t\"\x11\n\x0f\x44\x65scribeRequest\"A\n\x10\x44\x65scribeResponse\x12-\n\x0b\x64\x65scription\x18\x01 \x01(\x0b\x32\x18.marlwire.v1.Description\"\x93\x01\n\nActRequest\x12\x1f\n\x04view\x18\x01 \x01(\x0b\x32\x11.marlwire.v1.View\x12\x10\n\x08versions\x18\x02 \x03(\r\x12\x0c\n\x04seed\x18\x03 \x01(\x07\x12\x0e\n\x06greedy\x18\x04 \x01(\x08\x12\x0f\n\x07\x64\x65tails\x18\x05 \x01(\x08\x12#\n\x06memory\x18\x06 \x01(\x0b\x32\x13.marlwire.v1.Tensor\"\xa9\x01\n\x0b\x41\x63tResponse\x12$\n\x07\x61\x63tions\x18\x01 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12*\n\rprobabilities\x18\x02 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12#\n\x06values\x18\x03 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12#\n\x06memory\x18\x04 \x01(\x0b\x32\x13.marlwire.v1.Tensor\"\xc4\x01\n\x10\x43onfigureRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12 \n\x05seats\x18\x02 \x03(\x0b\x32\x11.marlwire.v1.Seat\x12\r\n\x05index\x18\x03 \x01(\r\x12\x0c\n\x04seed\x18\x04 \x01(\x07\x12\x15\n\rsettings_json\x18\x05 \x01(\t\x12\x0f\n\x07version\x18\x06 \x01(\r\x12\x17\n\nstart_from\x18\x07 \x01(\rH\x00\x88\x01\x01\x42\r\n\x0b_start_from\"B\n\x11\x43onfigureResponse\x12-\n\x0b\x64\x65scription\x18\x01 \x01(\x0b\x32\x18.marlwire.v1.Description\"\x98\x02\n\nExperience\x12 \n\x05views\x18\x01 \x03(\x0b\x32\x11.marlwire.v1.View\x12$\n\x07\x61\x63tions\x18\x02 \x03(\x0b\x32\x13.marlwire.v1.Tensor\x12#\n\x06\x61\x63tive\x18\x03 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12$\n\x07rewards\x18\x04 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12\'\n\nterminated\x18\x05 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12)\n\x0cnext_actions\x18\x06 \x03(\x0b\x32\x13.marlwire.v1.Tensor\x12#\n\x06memory\x18\x07 \x01(\x0b\x32\x13.marlwire.v1.Tensor\"p\n\x0cLearnRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12+\n\nexperience\x18\x02 \x01(\x0b\x32\x17.marlwire.v1.Experience\x12\x10\n\x08progress\x18\x03 \x01(\x02\"y\n\rLearnResponse\x12\x38\n\x07\x66igures\x18\x01 \x03(\x0b\x32\'.marlwire.v1.LearnResponse.FiguresEntry\x1a.\n\x0c\x46iguresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x02:\x02\x38\x01\"\xa2\x01\n\nFitRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12\x1f\n\x04view\x18\x02 \x01(\x0b\x32\x11.marlwire.v1.View\x12$\n\x07\x61\x63tions\x18\x03 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12*\n\rprobabilities\x18\x04 \x01(\x0b\x32\x13.marlwire.v1.Tensor\"\r\n\x0b\x46itResponse\"f\n\x0ePublishRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12\x14\n\x07version\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x0f\n\x07release\x18\x03 \x03(\rB\n\n\x08_version\"\x11\n\x0fPublishResponse\"/\n\x0bSaveRequest\x12\x14\n\x07version\x18\x01 \x01(\rH\x00\x88\x01\x01\x42\n\n\x08_version\"\x1d\n\x0cSaveResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"d\n\x0eRestoreRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12\x14\n\x07version\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\r\n\x05\x63hunk\x18\x03 \x01(\x0c\x42\n\n\x08_version\"\x11\n\x0fRestoreResponse\"\x9f\x01\n\nSavedAgent\x12\x16\n\x0eimplementation\x18\x01 \x01(\t\x12\x0f\n\x07learner\x18\x02 \x01(\x0c\x12\x37\n\x08versions\x18\x03 \x03(\x0b\x32%.marlwire.v1.SavedAgent.VersionsEntry\x1a/\n\rVersionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01*o\n\x07\x41\x62ility\x12\x17\n\x13\x41\x42ILITY_UNSPECIFIED\x10\x00\x12\x15\n\x11\x41\x42ILITY_CONFIGURE\x10\x01\x12\x11\n\rABILITY_LEARN\x10\x02\x12\x0f\n\x0b\x41\x42ILITY_FIT\x10\x03\x12\x10\n\x0c\x41\x42ILITY_SAVE\x10\x04\x32\xa4\x04\n\x0c\x41gentService\x12G\n\x08\x44\x65scribe\x12\x1c.marlwire.v1.DescribeRequest\x1a\x1d.marlwire.v1.DescribeResponse\x12\x38\n\x03\x41\x63t\x12\x17.marlwire.v1.ActRequest\x1a\x18.marlwire.v1.ActResponse\x12J\n\tConfigure\x12\x1d.marlwire.v1.ConfigureRequest\x1a\x1e.marlwire.v1.ConfigureResponse\x12>\n\x05Learn\x12\x19.marlwire.v1.LearnRequest\x1a\x1a.marlwire.v1.LearnResponse\x12\x38\n\x03\x46it\x12\x17.marlwire.v1.FitRequest\x1a\x18.marlwire.v1.FitResponse\x12\x44\n\x07Publish\x12\x1b.marlwire.v1.PublishRequest\x1a\x1c.marlwire.v1.PublishResponse\x12=\n\x04Save\x12\x18.marlwire.v1.SaveRequest\x1a\x19.marlwire.v1.SaveResponse0\x01\x12\x46\n\x07Restore\x12\x1b.marlwire.v1.RestoreRequest\x1a\x1c.marlwire.v1.RestoreResponse(\x01\x42\x18Z\x16marlwire/v1;marlwirev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,8 +39,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LEARNRESPONSE_FIGURESENTRY']._serialized_options = b'8\001'
   _globals['_SAVEDAGENT_VERSIONSENTRY']._loaded_options = None
   _globals['_SAVEDAGENT_VERSIONSENTRY']._serialized_options = b'8\001'
-  _globals['_ABILITY']._serialized_start=2085
-  _globals['_ABILITY']._serialized_end=2196
+  _globals['_ABILITY']._serialized_start=2122
+  _globals['_ABILITY']._serialized_end=2233
   _globals['_DESCRIPTION']._serialized_start=116
   _globals['_DESCRIPTION']._serialized_end=259
   _globals['_DESCRIBEREQUEST']._serialized_start=261
@@ -56,33 +56,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CONFIGURERESPONSE']._serialized_start=868
   _globals['_CONFIGURERESPONSE']._serialized_end=934
   _globals['_EXPERIENCE']._serialized_start=937
-  _globals['_EXPERIENCE']._serialized_end=1180
-  _globals['_LEARNREQUEST']._serialized_start=1182
-  _globals['_LEARNREQUEST']._serialized_end=1294
-  _globals['_LEARNRESPONSE']._serialized_start=1296
-  _globals['_LEARNRESPONSE']._serialized_end=1417
-  _globals['_LEARNRESPONSE_FIGURESENTRY']._serialized_start=1371
-  _globals['_LEARNRESPONSE_FIGURESENTRY']._serialized_end=1417
-  _globals['_FITREQUEST']._serialized_start=1420
-  _globals['_FITREQUEST']._serialized_end=1582
-  _globals['_FITRESPONSE']._serialized_start=1584
-  _globals['_FITRESPONSE']._serialized_end=1597
-  _globals['_PUBLISHREQUEST']._serialized_start=1599
-  _globals['_PUBLISHREQUEST']._serialized_end=1701
-  _globals['_PUBLISHRESPONSE']._serialized_start=1703
-  _globals['_PUBLISHRESPONSE']._serialized_end=1720
-  _globals['_SAVEREQUEST']._serialized_start=1722
-  _globals['_SAVEREQUEST']._serialized_end=1769
-  _globals['_SAVERESPONSE']._serialized_start=1771
-  _globals['_SAVERESPONSE']._serialized_end=1800
-  _globals['_RESTOREREQUEST']._serialized_start=1802
-  _globals['_RESTOREREQUEST']._serialized_end=1902
-  _globals['_RESTORERESPONSE']._serialized_start=1904
-  _globals['_RESTORERESPONSE']._serialized_end=1921
-  _globals['_SAVEDAGENT']._serialized_start=1924
-  _globals['_SAVEDAGENT']._serialized_end=2083
-  _globals['_SAVEDAGENT_VERSIONSENTRY']._serialized_start=2036
-  _globals['_SAVEDAGENT_VERSIONSENTRY']._serialized_end=2083
-  _globals['_AGENTSERVICE']._serialized_start=2199
-  _globals['_AGENTSERVICE']._serialized_end=2747
+  _globals['_EXPERIENCE']._serialized_end=1217
+  _globals['_LEARNREQUEST']._serialized_start=1219
+  _globals['_LEARNREQUEST']._serialized_end=1331
+  _globals['_LEARNRESPONSE']._serialized_start=1333
+  _globals['_LEARNRESPONSE']._serialized_end=1454
+  _globals['_LEARNRESPONSE_FIGURESENTRY']._serialized_start=1408
+  _globals['_LEARNRESPONSE_FIGURESENTRY']._serialized_end=1454
+  _globals['_FITREQUEST']._serialized_start=1457
+  _globals['_FITREQUEST']._serialized_end=1619
+  _globals['_FITRESPONSE']._serialized_start=1621
+  _globals['_FITRESPONSE']._serialized_end=1634
+  _globals['_PUBLISHREQUEST']._serialized_start=1636
+  _globals['_PUBLISHREQUEST']._serialized_end=1738
+  _globals['_PUBLISHRESPONSE']._serialized_start=1740
+  _globals['_PUBLISHRESPONSE']._serialized_end=1757
+  _globals['_SAVEREQUEST']._serialized_start=1759
+  _globals['_SAVEREQUEST']._serialized_end=1806
+  _globals['_SAVERESPONSE']._serialized_start=1808
+  _globals['_SAVERESPONSE']._serialized_end=1837
+  _globals['_RESTOREREQUEST']._serialized_start=1839
+  _globals['_RESTOREREQUEST']._serialized_end=1939
+  _globals['_RESTORERESPONSE']._serialized_start=1941
+  _globals['_RESTORERESPONSE']._serialized_end=1958
+  _globals['_SAVEDAGENT']._serialized_start=1961
+  _globals['_SAVEDAGENT']._serialized_end=2120
+  _globals['_SAVEDAGENT_VERSIONSENTRY']._serialized_start=2073
+  _globals['_SAVEDAGENT_VERSIONSENTRY']._serialized_end=2120
+  _globals['_AGENTSERVICE']._serialized_start=2236
+  _globals['_AGENTSERVICE']._serialized_end=2784
 # @@protoc_insertion_point(module_scope)

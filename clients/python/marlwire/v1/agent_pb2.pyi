@@ -102,20 +102,22 @@ class ConfigureResponse(_message.Message):
     def __init__(self, description: _Optional[_Union[Description, _Mapping]] = ...) -> None: ...
 
 class Experience(_message.Message):
-    __slots__ = ("views", "actions", "active", "rewards", "terminated", "next_actions")
+    __slots__ = ("views", "actions", "active", "rewards", "terminated", "next_actions", "memory")
     VIEWS_FIELD_NUMBER: _ClassVar[int]
     ACTIONS_FIELD_NUMBER: _ClassVar[int]
     ACTIVE_FIELD_NUMBER: _ClassVar[int]
     REWARDS_FIELD_NUMBER: _ClassVar[int]
     TERMINATED_FIELD_NUMBER: _ClassVar[int]
     NEXT_ACTIONS_FIELD_NUMBER: _ClassVar[int]
+    MEMORY_FIELD_NUMBER: _ClassVar[int]
     views: _containers.RepeatedCompositeFieldContainer[_tensor_pb2.View]
     actions: _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]
     active: _tensor_pb2.Tensor
     rewards: _tensor_pb2.Tensor
     terminated: _tensor_pb2.Tensor
     next_actions: _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]
-    def __init__(self, views: _Optional[_Iterable[_Union[_tensor_pb2.View, _Mapping]]] = ..., actions: _Optional[_Iterable[_Union[_tensor_pb2.Tensor, _Mapping]]] = ..., active: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., rewards: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., terminated: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., next_actions: _Optional[_Iterable[_Union[_tensor_pb2.Tensor, _Mapping]]] = ...) -> None: ...
+    memory: _tensor_pb2.Tensor
+    def __init__(self, views: _Optional[_Iterable[_Union[_tensor_pb2.View, _Mapping]]] = ..., actions: _Optional[_Iterable[_Union[_tensor_pb2.Tensor, _Mapping]]] = ..., active: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., rewards: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., terminated: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., next_actions: _Optional[_Iterable[_Union[_tensor_pb2.Tensor, _Mapping]]] = ..., memory: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class LearnRequest(_message.Message):
     __slots__ = ("stamp", "experience", "progress")

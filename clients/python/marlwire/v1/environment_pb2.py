@@ -27,7 +27,7 @@ from marlwire.v1 import stamp_pb2 as marlwire_dot_v1_dot_stamp__pb2
 from marlwire.v1 import tensor_pb2 as marlwire_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dmarlwire/v1/environment.proto\x12\x0bmarlwire.v1\x1a\x16marlwire/v1/game.proto\x1a\x17marlwire/v1/stamp.proto\x1a\x18marlwire/v1/tensor.proto\"\xb9\x02\n\x05\x46rame\x12 \n\x05views\x18\x01 \x03(\x0b\x32\x11.marlwire.v1.View\x12#\n\x06\x61\x63tive\x18\x02 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12$\n\x07rewards\x18\x03 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12\'\n\nterminated\x18\x04 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12\x30\n\x07metrics\x18\x05 \x03(\x0b\x32\x1f.marlwire.v1.Frame.MetricsEntry\x12#\n\x06states\x18\x06 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x1a\x43\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.marlwire.v1.Tensor:\x02\x38\x01\"T\n\x0bOpenRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x14\n\x0coptions_json\x18\x03 \x01(\t\"/\n\x0cOpenResponse\x12\x1f\n\x04game\x18\x01 \x01(\x0b\x32\x11.marlwire.v1.Game\"Q\n\x07History\x12 \n\x05views\x18\x01 \x03(\x0b\x32\x11.marlwire.v1.View\x12$\n\x07\x61\x63tions\x18\x02 \x03(\x0b\x32\x13.marlwire.v1.Tensor\"\xf6\x01\n\x0cResetRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12\r\n\x05\x62\x61tch\x18\x02 \x01(\t\x12\x0c\n\x04rows\x18\x03 \x03(\r\x12$\n\x05seeds\x18\x04 \x01(\x0b\x32\x13.marlwire.v1.TensorH\x00\x12%\n\x06states\x18\x05 \x01(\x0b\x32\x13.marlwire.v1.TensorH\x00\x12\'\n\x07history\x18\x06 \x01(\x0b\x32\x14.marlwire.v1.HistoryH\x00\x12\x10\n\x08held_out\x18\x07 \x01(\x08\x12\x15\n\rreport_states\x18\x08 \x01(\x08\x42\x07\n\x05start\"2\n\rResetResponse\x12!\n\x05\x66rame\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Frame\"e\n\x0bStepRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12\r\n\x05\x62\x61tch\x18\x02 \x01(\t\x12$\n\x07\x61\x63tions\x18\x03 \x03(\x0b\x32\x13.marlwire.v1.Tensor\"1\n\x0cStepResponse\x12!\n\x05\x66rame\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Frame\"`\n\x0b\x46orkRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12\r\n\x05\x62\x61tch\x18\x02 \x01(\t\x12\x11\n\tnew_batch\x18\x03 \x01(\t\x12\x0c\n\x04rows\x18\x04 \x03(\r\"\x0e\n\x0c\x46orkResponse\"@\n\x0c\x43loseRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12\r\n\x05\x62\x61tch\x18\x02 \x01(\t\"\x0f\n\rCloseResponse2\xcb\x02\n\x12\x45nvironmentService\x12;\n\x04Open\x12\x18.marlwire.v1.OpenRequest\x1a\x19.marlwire.v1.OpenResponse\x12>\n\x05Reset\x12\x19.marlwire.v1.ResetRequest\x1a\x1a.marlwire.v1.ResetResponse\x12;\n\x04Step\x12\x18.marlwire.v1.StepRequest\x1a\x19.marlwire.v1.StepResponse\x12;\n\x04\x46ork\x12\x18.marlwire.v1.ForkRequest\x1a\x19.marlwire.v1.ForkResponse\x12>\n\x05\x43lose\x12\x19.marlwire.v1.CloseRequest\x1a\x1a.marlwire.v1.CloseResponseB\x18Z\x16marlwire/v1;marlwirev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dmarlwire/v1/environment.proto\x12\x0bmarlwire.v1\x1a\x16marlwire/v1/game.proto\x1a\x17marlwire/v1/stamp.proto\x1a\x18marlwire/v1/tensor.proto\"\xe0\x02\n\x05\x46rame\x12 \n\x05views\x18\x01 \x03(\x0b\x32\x11.marlwire.v1.View\x12#\n\x06\x61\x63tive\x18\x02 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12$\n\x07rewards\x18\x03 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12\'\n\nterminated\x18\x04 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12\x30\n\x07metrics\x18\x05 \x03(\x0b\x32\x1f.marlwire.v1.Frame.MetricsEntry\x12#\n\x06states\x18\x06 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12%\n\x08pictures\x18\x07 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x1a\x43\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.marlwire.v1.Tensor:\x02\x38\x01\"\x83\x01\n\x0bOpenRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x14\n\x0coptions_json\x18\x03 \x01(\t\x12\x1f\n\x04game\x18\x04 \x01(\x0b\x32\x11.marlwire.v1.Game\x12\x0c\n\x04seed\x18\x05 \x01(\x07\"/\n\x0cOpenResponse\x12\x1f\n\x04game\x18\x01 \x01(\x0b\x32\x11.marlwire.v1.Game\"\xc5\x01\n\x07History\x12 \n\x05views\x18\x01 \x03(\x0b\x32\x11.marlwire.v1.View\x12$\n\x07\x61\x63tions\x18\x02 \x03(\x0b\x32\x13.marlwire.v1.Tensor\x12#\n\x06\x61\x63tive\x18\x03 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12$\n\x07rewards\x18\x04 \x01(\x0b\x32\x13.marlwire.v1.Tensor\x12\'\n\nterminated\x18\x05 \x01(\x0b\x32\x13.marlwire.v1.Tensor\"\x9d\x02\n\x0cResetRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12\r\n\x05\x62\x61tch\x18\x02 \x01(\t\x12\x0c\n\x04rows\x18\x03 \x03(\r\x12$\n\x05seeds\x18\x04 \x01(\x0b\x32\x13.marlwire.v1.TensorH\x00\x12%\n\x06states\x18\x05 \x01(\x0b\x32\x13.marlwire.v1.TensorH\x00\x12\'\n\x07history\x18\x06 \x01(\x0b\x32\x14.marlwire.v1.HistoryH\x00\x12\x10\n\x08held_out\x18\x07 \x01(\x08\x12\x15\n\rreport_states\x18\x08 \x01(\x08\x12\x17\n\x0freport_pictures\x18\t \x01(\x08\x12\x0c\n\x04seed\x18\n \x01(\x07\x42\x07\n\x05start\"2\n\rResetResponse\x12!\n\x05\x66rame\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Frame\"e\n\x0bStepRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12\r\n\x05\x62\x61tch\x18\x02 \x01(\t\x12$\n\x07\x61\x63tions\x18\x03 \x03(\x0b\x32\x13.marlwire.v1.Tensor\"1\n\x0cStepResponse\x12!\n\x05\x66rame\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Frame\"`\n\x0b\x46orkRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12\r\n\x05\x62\x61tch\x18\x02 \x01(\t\x12\x11\n\tnew_batch\x18\x03 \x01(\t\x12\x0c\n\x04rows\x18\x04 \x03(\r\"\x0e\n\x0c\x46orkResponse\"@\n\x0c\x43loseRequest\x12!\n\x05stamp\x18\x01 \x01(\x0b\x32\x12.marlwire.v1.Stamp\x12\r\n\x05\x62\x61tch\x18\x02 \x01(\t\"\x0f\n\rCloseResponse2\xcb\x02\n\x12\x45nvironmentService\x12;\n\x04Open\x12\x18.marlwire.v1.OpenRequest\x1a\x19.marlwire.v1.OpenResponse\x12>\n\x05Reset\x12\x19.marlwire.v1.ResetRequest\x1a\x1a.marlwire.v1.ResetResponse\x12;\n\x04Step\x12\x18.marlwire.v1.StepRequest\x1a\x19.marlwire.v1.StepResponse\x12;\n\x04\x46ork\x12\x18.marlwire.v1.ForkRequest\x1a\x19.marlwire.v1.ForkResponse\x12>\n\x05\x43lose\x12\x19.marlwire.v1.CloseRequest\x1a\x1a.marlwire.v1.CloseResponseB\x18Z\x16marlwire/v1;marlwirev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,31 +38,31 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_FRAME_METRICSENTRY']._loaded_options = None
   _globals['_FRAME_METRICSENTRY']._serialized_options = b'8\001'
   _globals['_FRAME']._serialized_start=122
-  _globals['_FRAME']._serialized_end=435
-  _globals['_FRAME_METRICSENTRY']._serialized_start=368
-  _globals['_FRAME_METRICSENTRY']._serialized_end=435
-  _globals['_OPENREQUEST']._serialized_start=437
-  _globals['_OPENREQUEST']._serialized_end=521
-  _globals['_OPENRESPONSE']._serialized_start=523
-  _globals['_OPENRESPONSE']._serialized_end=570
-  _globals['_HISTORY']._serialized_start=572
-  _globals['_HISTORY']._serialized_end=653
-  _globals['_RESETREQUEST']._serialized_start=656
-  _globals['_RESETREQUEST']._serialized_end=902
-  _globals['_RESETRESPONSE']._serialized_start=904
-  _globals['_RESETRESPONSE']._serialized_end=954
-  _globals['_STEPREQUEST']._serialized_start=956
-  _globals['_STEPREQUEST']._serialized_end=1057
-  _globals['_STEPRESPONSE']._serialized_start=1059
-  _globals['_STEPRESPONSE']._serialized_end=1108
-  _globals['_FORKREQUEST']._serialized_start=1110
-  _globals['_FORKREQUEST']._serialized_end=1206
-  _globals['_FORKRESPONSE']._serialized_start=1208
-  _globals['_FORKRESPONSE']._serialized_end=1222
-  _globals['_CLOSEREQUEST']._serialized_start=1224
-  _globals['_CLOSEREQUEST']._serialized_end=1288
-  _globals['_CLOSERESPONSE']._serialized_start=1290
-  _globals['_CLOSERESPONSE']._serialized_end=1305
-  _globals['_ENVIRONMENTSERVICE']._serialized_start=1308
-  _globals['_ENVIRONMENTSERVICE']._serialized_end=1639
+  _globals['_FRAME']._serialized_end=474
+  _globals['_FRAME_METRICSENTRY']._serialized_start=407
+  _globals['_FRAME_METRICSENTRY']._serialized_end=474
+  _globals['_OPENREQUEST']._serialized_start=477
+  _globals['_OPENREQUEST']._serialized_end=608
+  _globals['_OPENRESPONSE']._serialized_start=610
+  _globals['_OPENRESPONSE']._serialized_end=657
+  _globals['_HISTORY']._serialized_start=660
+  _globals['_HISTORY']._serialized_end=857
+  _globals['_RESETREQUEST']._serialized_start=860
+  _globals['_RESETREQUEST']._serialized_end=1145
+  _globals['_RESETRESPONSE']._serialized_start=1147
+  _globals['_RESETRESPONSE']._serialized_end=1197
+  _globals['_STEPREQUEST']._serialized_start=1199
+  _globals['_STEPREQUEST']._serialized_end=1300
+  _globals['_STEPRESPONSE']._serialized_start=1302
+  _globals['_STEPRESPONSE']._serialized_end=1351
+  _globals['_FORKREQUEST']._serialized_start=1353
+  _globals['_FORKREQUEST']._serialized_end=1449
+  _globals['_FORKRESPONSE']._serialized_start=1451
+  _globals['_FORKRESPONSE']._serialized_end=1465
+  _globals['_CLOSEREQUEST']._serialized_start=1467
+  _globals['_CLOSEREQUEST']._serialized_end=1531
+  _globals['_CLOSERESPONSE']._serialized_start=1533
+  _globals['_CLOSERESPONSE']._serialized_end=1548
+  _globals['_ENVIRONMENTSERVICE']._serialized_start=1551
+  _globals['_ENVIRONMENTSERVICE']._serialized_end=1882
 # @@protoc_insertion_point(module_scope)

@@ -101,7 +101,7 @@ class Seat(_message.Message):
     def __init__(self, name: _Optional[str] = ..., observation_space: _Optional[_Union[Space, _Mapping]] = ..., action_space: _Optional[_Union[Space, _Mapping]] = ..., masked: _Optional[bool] = ..., entities: _Optional[_Iterable[_Union[Entities, _Mapping]]] = ..., features: _Optional[_Mapping[str, int]] = ...) -> None: ...
 
 class Game(_message.Message):
-    __slots__ = ("seats", "saves_state", "reference")
+    __slots__ = ("seats", "saves_state", "reference", "symmetric", "payoffs")
     class ReferenceEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -112,7 +112,11 @@ class Game(_message.Message):
     SEATS_FIELD_NUMBER: _ClassVar[int]
     SAVES_STATE_FIELD_NUMBER: _ClassVar[int]
     REFERENCE_FIELD_NUMBER: _ClassVar[int]
+    SYMMETRIC_FIELD_NUMBER: _ClassVar[int]
+    PAYOFFS_FIELD_NUMBER: _ClassVar[int]
     seats: _containers.RepeatedCompositeFieldContainer[Seat]
     saves_state: bool
     reference: _containers.ScalarMap[str, float]
-    def __init__(self, seats: _Optional[_Iterable[_Union[Seat, _Mapping]]] = ..., saves_state: _Optional[bool] = ..., reference: _Optional[_Mapping[str, float]] = ...) -> None: ...
+    symmetric: bool
+    payoffs: _tensor_pb2.Tensor
+    def __init__(self, seats: _Optional[_Iterable[_Union[Seat, _Mapping]]] = ..., saves_state: _Optional[bool] = ..., reference: _Optional[_Mapping[str, float]] = ..., symmetric: _Optional[bool] = ..., payoffs: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...

@@ -1,0 +1,34 @@
+"""`marlwire run`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from marlwire_services.commands import Agents, Changes, Out, addresses, app, changed
+
+
+@app.command()
+def run(
+    method: Annotated[
+        str, typer.Argument(metavar="METHOD|FILE.yaml", help="A preset, or an experiment file.")
+    ],
+    env: Annotated[
+        str | None, typer.Option(help="A built-in game, a PettingZoo module, or FILE.py:factory.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(help="One seed gives one result.")] = None,
+    rounds: Annotated[int | None, typer.Option(help="Cycles of play and learning.")] = None,
+    out: Out = None,
+    agent: Agents = None,
+    changes: Changes = None,
+) -> None:
+    """Start the services, train, and print what it cost."""
+    from marlwire_services import api, terminal
+
+    agents, settings = addresses(agent), changed(changes)
+    with terminal.Bars() as bars:
+        bar = bars.add(Path(method).name)
+        result = api.run(
+            method, env=env, seed=seed, rounds=rounds, out=out, agents=agents, settings=settings, observer=bar
+        )
+    terminal.closing_table(result)

@@ -18,6 +18,7 @@ from marlwire import meter, transport
 from marlwire.errors import BadInput, CallFailed
 from marlwire.meter import Key, Meter
 from marlwire.stamps import CLAIMS
+from marlwire.tls import Tls
 from marlwire.v1 import meter_pb2
 from marlwire.v1.meter_pb2 import Endpoint
 
@@ -46,6 +47,8 @@ class Caller:
     run_id: int = field(default_factory=lambda: secrets.randbits(64) | 1)
     incarnation: int = 0
     meter: Meter = field(default_factory=Meter)
+    tls: Tls | None = None
+    """For the callees whose endpoint asks for it."""
 
 
 class Client:
@@ -56,7 +59,10 @@ class Client:
     def __init__(self, caller: Caller, callee: Endpoint) -> None:
         self.caller, self.callee = caller, callee
         self.link = "network" if callee.outside or callee.site != caller.site else "local"
-        self._channel = transport.channel(callee.address)
+        if callee.tls and caller.tls is None:
+            option = "--caller-tls" if caller.name.endswith(".runner") else "--tls"
+            raise BadInput(f"{self} needs TLS, and {caller.name} has no certificate; give it {option} DIR")
+        self._channel = transport.channel(callee.address, caller.tls if callee.tls else None)
         own = (method for service in self.services for method in service.methods)
         self._methods = {method.name: method for method in (*own, *_COMMON)}
         self._stubs: dict[str, Any] = {}

@@ -30,6 +30,10 @@ class CallFailed(MarlwireError):
     """A call failed or was answered wrongly; the message names the callee. On the wire: ABORTED."""
 
 
+class Lost(CallFailed):
+    """A service is unreachable, silent, or has restarted and lost its state. Setting it up again may help."""
+
+
 def unknown(kind: str, name: str, valid: Iterable[str]) -> BadInput:
     """The error for a name that does not exist, with the nearest one that does."""
     nearest = difflib.get_close_matches(name.lower(), sorted(valid), n=1, cutoff=0)

@@ -17,6 +17,7 @@ from marlwire import plugins, transport
 from marlwire.errors import BadInput, CallFailed, MarlwireError, NotFound, Refused
 from marlwire.meter import Key, Meter
 from marlwire.stamps import Gate
+from marlwire.tls import Tls
 from marlwire.v1 import meter_pb2
 
 METER = meter_pb2.DESCRIPTOR.services_by_name["MeterService"]
@@ -38,6 +39,8 @@ class Servicer:
 
     def __init__(self) -> None:
         self.made, self.served, self.gate = Meter(), Meter(), Gate()
+        self.caller_tls: Tls | None = None
+        """The credentials of the calls that it makes."""
 
     def Read(self, request: meter_pb2.ReadRequest) -> meter_pb2.ReadResponse:
         made, served = self.made.encode(request.latency), self.served.encode(request.latency)
@@ -45,9 +48,16 @@ class Servicer:
 
 
 class Server:
-    def __init__(self, servicer: Servicer, host: str = "127.0.0.1", port: int = 0, insecure: bool = False):
+    def __init__(
+        self,
+        servicer: Servicer,
+        host: str = "127.0.0.1",
+        port: int = 0,
+        insecure: bool = False,
+        tls: Tls | None = None,
+    ):
         self.servicer = servicer
-        self.grpc, self.address = transport.server(host, port, insecure)
+        self.grpc, self.address = transport.server(host, port, insecure, tls)
         services = (*servicer.services, METER)
         for service in services:
             handlers = {method.name: self._handler(method) for method in service.methods}

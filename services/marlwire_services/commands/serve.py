@@ -7,6 +7,7 @@ import typer
 
 from marlwire.errors import BadInput
 from marlwire_services.commands import app
+from marlwire_services.commands._tls import TlsFolder, credentials
 
 
 @app.command()
@@ -23,6 +24,10 @@ def serve(
         Path | None, typer.Option("--from", metavar="DIR", help="Serve this run's policy.")
     ] = None,
     seat: Annotated[str, typer.Option(help="The only seat that the agent may fill.")] = "",
+    tls: TlsFolder = None,
+    caller_tls: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The same, for the calls that a runner makes.")
+    ] = None,
 ) -> None:
     """Serve one role in the foreground. It starts empty and is configured over the wire."""
     from marlwire import serving
@@ -31,4 +36,5 @@ def serve(
     if (run or seat) and role != "agent":
         raise BadInput("--from and --seat are for the role agent")
     served = roles.trained(run, seat) if run else roles.servicer(role, load, seat)
-    serving.serve(served, port, host, insecure=insecure)
+    served.caller_tls = credentials(caller_tls)
+    serving.serve(served, port, host, insecure=insecure, tls=credentials(tls))

@@ -17,6 +17,7 @@ from typing import Any
 from marlwire import plugins
 from marlwire.errors import MarlwireError
 from marlwire.server import Server
+from marlwire.tls import Tls
 from marlwire_services import roles
 
 PRELOAD = ("agent.built_in", "partner_model", "environment.servicer", "runner.servicer")
@@ -62,7 +63,10 @@ def _host(order: dict[str, Any], reports: int, lifeline: int) -> None:
     for service in order["services"]:
         report = {"name": service["name"], "pid": os.getpid()}
         try:
-            servers.append(Server(roles.servicer(service["role"], service["own_code"])))
+            servicer = roles.servicer(service["role"], service["own_code"])
+            if order["tls"] and service["role"] == "runner":
+                servicer.caller_tls = Tls.load(order["tls"])
+            servers.append(Server(servicer))
             report["address"] = servers[-1].address
             print(f"{service['name']} ({service['role']}) is listening on {report['address']}")
         except Exception as error:

@@ -24,8 +24,8 @@ STOP_DEADLINE_S = 10
 class LocalLauncher:
     """With `pack`, the services of a site share a process and a log."""
 
-    def __init__(self, logs: Path, family: str, pack: bool = False) -> None:
-        self.logs, self.family, self.pack = logs, family, pack
+    def __init__(self, logs: Path, family: str, pack: bool = False, tls_folder: Path | None = None) -> None:
+        self.logs, self.family, self.pack, self.tls_folder = logs, family, pack, tls_folder
         self.pids: dict[str, int] = {}
 
     async def __aenter__(self) -> Self:
@@ -68,6 +68,7 @@ class LocalLauncher:
                 order = {
                     "log": str(self.logs / f"{file_name(name)}.log"),
                     "services": list(map(asdict, members)),
+                    "tls": self.tls_folder and str(self.tls_folder),
                 }
                 self._process.stdin.write(json.dumps(order).encode() + b"\n")
                 self._process.stdin.flush()

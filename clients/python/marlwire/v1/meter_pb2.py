@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17marlwire/v1/meter.proto\x12\x0bmarlwire.v1\"V\n\x08\x45ndpoint\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\x0c\n\x04site\x18\x03 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x04 \x01(\t\x12\x0f\n\x07outside\x18\x05 \x01(\x08\"\x98\x02\n\x07\x41\x63\x63ount\x12\x0e\n\x06\x63\x61ller\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61llee\x18\x02 \x01(\t\x12\x0c\n\x04link\x18\x03 \x01(\t\x12\x0e\n\x06method\x18\x04 \x01(\t\x12\x0f\n\x07purpose\x18\x05 \x01(\t\x12\r\n\x05\x63\x61lls\x18\x06 \x01(\x04\x12\x0e\n\x06\x66\x61iled\x18\x07 \x01(\x04\x12\x0c\n\x04rows\x18\x08 \x01(\x04\x12\x15\n\rrequest_bytes\x18\t \x01(\x04\x12\x16\n\x0eresponse_bytes\x18\n \x01(\x04\x12\x32\n\x07latency\x18\x0b \x03(\x0b\x32!.marlwire.v1.Account.LatencyEntry\x1a.\n\x0cLatencyEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\x1e\n\x0bReadRequest\x12\x0f\n\x07latency\x18\x01 \x01(\x08\"X\n\x0cReadResponse\x12\"\n\x04made\x18\x01 \x03(\x0b\x32\x14.marlwire.v1.Account\x12$\n\x06served\x18\x02 \x03(\x0b\x32\x14.marlwire.v1.Account2K\n\x0cMeterService\x12;\n\x04Read\x12\x18.marlwire.v1.ReadRequest\x1a\x19.marlwire.v1.ReadResponseB\x18Z\x16marlwire/v1;marlwirev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17marlwire/v1/meter.proto\x12\x0bmarlwire.v1\"c\n\x08\x45ndpoint\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\x0c\n\x04site\x18\x03 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x04 \x01(\t\x12\x0f\n\x07outside\x18\x05 \x01(\x08\x12\x0b\n\x03tls\x18\x06 \x01(\x08\"\x98\x02\n\x07\x41\x63\x63ount\x12\x0e\n\x06\x63\x61ller\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61llee\x18\x02 \x01(\t\x12\x0c\n\x04link\x18\x03 \x01(\t\x12\x0e\n\x06method\x18\x04 \x01(\t\x12\x0f\n\x07purpose\x18\x05 \x01(\t\x12\r\n\x05\x63\x61lls\x18\x06 \x01(\x04\x12\x0e\n\x06\x66\x61iled\x18\x07 \x01(\x04\x12\x0c\n\x04rows\x18\x08 \x01(\x04\x12\x15\n\rrequest_bytes\x18\t \x01(\x04\x12\x16\n\x0eresponse_bytes\x18\n \x01(\x04\x12\x32\n\x07latency\x18\x0b \x03(\x0b\x32!.marlwire.v1.Account.LatencyEntry\x1a.\n\x0cLatencyEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\x1e\n\x0bReadRequest\x12\x0f\n\x07latency\x18\x01 \x01(\x08\"X\n\x0cReadResponse\x12\"\n\x04made\x18\x01 \x03(\x0b\x32\x14.marlwire.v1.Account\x12$\n\x06served\x18\x02 \x03(\x0b\x32\x14.marlwire.v1.Account2K\n\x0cMeterService\x12;\n\x04Read\x12\x18.marlwire.v1.ReadRequest\x1a\x19.marlwire.v1.ReadResponseB\x18Z\x16marlwire/v1;marlwirev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,15 +35,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ACCOUNT_LATENCYENTRY']._loaded_options = None
   _globals['_ACCOUNT_LATENCYENTRY']._serialized_options = b'8\001'
   _globals['_ENDPOINT']._serialized_start=40
-  _globals['_ENDPOINT']._serialized_end=126
-  _globals['_ACCOUNT']._serialized_start=129
-  _globals['_ACCOUNT']._serialized_end=409
-  _globals['_ACCOUNT_LATENCYENTRY']._serialized_start=363
-  _globals['_ACCOUNT_LATENCYENTRY']._serialized_end=409
-  _globals['_READREQUEST']._serialized_start=411
-  _globals['_READREQUEST']._serialized_end=441
-  _globals['_READRESPONSE']._serialized_start=443
-  _globals['_READRESPONSE']._serialized_end=531
-  _globals['_METERSERVICE']._serialized_start=533
-  _globals['_METERSERVICE']._serialized_end=608
+  _globals['_ENDPOINT']._serialized_end=139
+  _globals['_ACCOUNT']._serialized_start=142
+  _globals['_ACCOUNT']._serialized_end=422
+  _globals['_ACCOUNT_LATENCYENTRY']._serialized_start=376
+  _globals['_ACCOUNT_LATENCYENTRY']._serialized_end=422
+  _globals['_READREQUEST']._serialized_start=424
+  _globals['_READREQUEST']._serialized_end=454
+  _globals['_READRESPONSE']._serialized_start=456
+  _globals['_READRESPONSE']._serialized_end=544
+  _globals['_METERSERVICE']._serialized_start=546
+  _globals['_METERSERVICE']._serialized_end=621
 # @@protoc_insertion_point(module_scope)

@@ -7,18 +7,20 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Endpoint(_message.Message):
-    __slots__ = ("name", "role", "site", "address", "outside")
+    __slots__ = ("name", "role", "site", "address", "outside", "tls")
     NAME_FIELD_NUMBER: _ClassVar[int]
     ROLE_FIELD_NUMBER: _ClassVar[int]
     SITE_FIELD_NUMBER: _ClassVar[int]
     ADDRESS_FIELD_NUMBER: _ClassVar[int]
     OUTSIDE_FIELD_NUMBER: _ClassVar[int]
+    TLS_FIELD_NUMBER: _ClassVar[int]
     name: str
     role: str
     site: str
     address: str
     outside: bool
-    def __init__(self, name: _Optional[str] = ..., role: _Optional[str] = ..., site: _Optional[str] = ..., address: _Optional[str] = ..., outside: _Optional[bool] = ...) -> None: ...
+    tls: bool
+    def __init__(self, name: _Optional[str] = ..., role: _Optional[str] = ..., site: _Optional[str] = ..., address: _Optional[str] = ..., outside: _Optional[bool] = ..., tls: _Optional[bool] = ...) -> None: ...
 
 class Account(_message.Message):
     __slots__ = ("caller", "callee", "link", "method", "purpose", "calls", "failed", "rows", "request_bytes", "response_bytes", "latency")

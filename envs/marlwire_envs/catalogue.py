@@ -12,19 +12,27 @@ BUILT_IN = {
     "spread3": "Three agents cover three landmarks; spreadN has N of each",
     "spread5": "Five agents cover five landmarks",
     "voltage33": "Six PV inverters keep a 33-bus feeder's voltages within limits",
+    "harvest": "Two players gather apples, which regrow only near other apples",
+    "harvest-timer": "The same, but an apple regrows after 16 steps",
+    "rps": "Rock, paper, scissors",
+    "matrix": "Any game of one move, from the table in env_args.payoffs",
 }
+FAMILIES = {
+    "spread": r"spread[0-9]+",
+    "voltage": r"voltage33",
+    "harvest": r"harvest(-timer)?",
+    "matrix": r"rps|matrix",
+    "own": r".*[.:].*",
+}
+"""The names in each; the first that matches counts. `own` is a module or a file."""
 FILE_OPTIONS = {"voltage": ("net", "profiles", "mapdn_dir")}
 """The options that name files, by family."""
 
 
 def family(name: str) -> str:
-    """`spread`, `voltage`, or `own` for a module or a file."""
-    if re.fullmatch(r"spread[0-9]+", name.lower()):
-        return "spread"
-    if name.lower() == "voltage33":
-        return "voltage"
-    if "." in name or ":" in name:
-        return "own"
+    for kind, pattern in FAMILIES.items():
+        if re.fullmatch(pattern, name.lower()):
+            return kind
     raise unknown("game", name, BUILT_IN)
 
 
@@ -41,4 +49,17 @@ def open_built_in(name: str, options: dict[str, Any]) -> "Game":
             from marlwire_envs import voltage
 
             return voltage.Voltage(validated(voltage.Options, options, "env_args."))
+        case "harvest":
+            from marlwire_envs import harvest
+
+            rules = harvest.Options if name.lower() == "harvest" else harvest.TimerOptions
+            return harvest.Harvest(validated(rules, options, "env_args."))
+        case "matrix":
+            from marlwire_envs import matrix
+
+            if name.lower() == "matrix":
+                return matrix.Matrix(validated(matrix.Options, options, "env_args.").payoffs)
+            if options:
+                raise BadInput(f"env_args.{min(options)}: rps has no options; matrix takes your own payoffs")
+            return matrix.Matrix(matrix.ROCK_PAPER_SCISSORS)
     raise BadInput("a game of your own is named to its service at the start, with --load, not over the wire")

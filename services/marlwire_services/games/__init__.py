@@ -1,0 +1,1 @@
+"""Games in normal form: payoffs, regret and equilibria. NumPy and SciPy alone."""

@@ -34,6 +34,7 @@ study-speaker-listener: $(READY)
 bench: $(READY)
 	$(BIN)/python tests/benchmarks/power_flow.py
 	$(BIN)/python tests/benchmarks/footprint.py
+	$(BIN)/python tests/benchmarks/games.py
 
 stubs: $(READY)
 	$(call protoc,clients/python)
@@ -46,4 +47,5 @@ $(READY): requirements.txt pyproject.toml
 	$(BIN)/pip install -q --no-deps --no-index '$(TORCH)+cpu' 2>/dev/null || \
 	  { $(BIN)/pip install -q uv && $(BIN)/uv pip install -q -p $(VENV) --torch-backend cpu --no-deps '$(TORCH)'; }
 	$(BIN)/pip install -q -r requirements.txt -e .
+	$(BIN)/python -m marlwire_envs.meltingpot.install
 	touch $@

@@ -14,6 +14,8 @@ BUILT_IN = {
     "voltage33": "Six PV inverters keep a 33-bus feeder's voltages within limits",
     "harvest": "Two players gather apples, which regrow only near other apples",
     "harvest-timer": "The same, but an apple regrows after 16 steps",
+    "harvest-rgb": "Melting Pot's commons_harvest__open for two, from pixels",
+    "scissors": "Melting Pot's Running With Scissors, from pixels",
     "rps": "Rock, paper, scissors",
     "matrix": "Any game of one move, from the table in env_args.payoffs",
 }
@@ -22,6 +24,7 @@ FAMILIES = {
     "voltage": r"voltage33",
     "harvest": r"harvest(-timer)?",
     "matrix": r"rps|matrix",
+    "meltingpot": r"harvest-rgb|scissors|meltingpot:.*",
     "own": r".*[.:].*",
 }
 """The names in each; the first that matches counts. `own` is a module or a file."""
@@ -62,4 +65,8 @@ def open_built_in(name: str, options: dict[str, Any]) -> "Game":
             if options:
                 raise BadInput(f"env_args.{min(options)}: rps has no options; matrix takes your own payoffs")
             return matrix.Matrix(matrix.ROCK_PAPER_SCISSORS)
+        case "meltingpot":
+            from marlwire_envs.meltingpot.game import MeltingPot
+
+            return MeltingPot(name.lower(), options)
     raise BadInput("a game of your own is named to its service at the start, with --load, not over the wire")

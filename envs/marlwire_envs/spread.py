@@ -1,12 +1,16 @@
 """Cooperative navigation, with the rules of `mpe2.simple_spread_v4`, for a whole batch at once."""
 
+from itertools import cycle
+
 import numpy as np
 from gymnasium.spaces import Box, Discrete
+from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field
 
 from marlwire.data import Array, Frame, View
 from marlwire.errors import BadInput
 from marlwire.spec import Entities, GameSpec, Seat
+from marlwire_envs import pictures
 from marlwire_envs.game import Batch, Game
 from marlwire_envs.seeding import uniform
 
@@ -79,6 +83,9 @@ class SpreadBatch(Batch):
         velocity += DT * force
         return self._enter(rows, points, self.time[rows] + 1, scored=True)
 
+    def draw(self, rows: Array) -> Array:
+        return pictures.stacked(_picture(*self.points[::2, :, row]) for row in rows)
+
     def _enter(self, rows: Array, points: Array, time: Array, scored: bool) -> Frame:
         self.points[..., rows], self.time[rows] = points, time
         n, ratio = self.options.agents, self.options.local_ratio
@@ -100,3 +107,18 @@ class SpreadBatch(Batch):
             frame.rewards[:] = -((1 - ratio) * uncovered + ratio * collisions).T
             frame.metrics["collision_rate"] = collisions.any(0).astype(np.float32)
         return frame
+
+
+def _picture(agents: Array, landmarks: Array) -> Image.Image:
+    """Agents are discs to scale and landmarks are dots. The view widens when an agent strays."""
+    image, pen = pictures.canvas()
+    scale = pictures.SIDE / 2 / max(1.5, np.abs([agents.real, agents.imag]).max() + DIAMETER / 2)
+
+    def pixel(point: complex) -> tuple[float, float]:
+        return pictures.SIDE / 2 + scale * point.real, pictures.SIDE / 2 - scale * point.imag
+
+    for agent, colour in zip(agents, cycle(pictures.SEATS)):
+        pen.circle(pixel(agent), scale * DIAMETER / 2, colour)
+    for landmark in landmarks:
+        pen.circle(pixel(landmark), 4, pictures.INK)
+    return image

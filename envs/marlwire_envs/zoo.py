@@ -1,15 +1,11 @@
 """Any PettingZoo parallel game as a batched Game: one copy of it per row."""
 
-import random
-import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Discrete
-from numpy.random import mtrand
 
 from marlwire import spaces
 from marlwire.data import Array, Frame
@@ -17,6 +13,8 @@ from marlwire.errors import BadInput, MarlwireError
 from marlwire.plugins import describe
 from marlwire.spec import GameSpec, Seat
 from marlwire_envs.game import Batch, Game
+from marlwire_envs.global_random import global_generators, seed_globals
+from marlwire_envs.zoo_camera import Camera, rendering
 from marlwire_envs.zoo_factory import Factory
 from marlwire_envs.zoo_views import MASK, Fault, ViewWriter, observes_mask
 
@@ -25,14 +23,11 @@ SEED_LIMIT = 2**31 - 1
 REWARD_LIMIT = float(np.finfo(np.float32).max)
 PARALLEL_API = ("possible_agents", "observation_space", "action_space", "reset", "step", "close")
 
-_lock = threading.RLock()
-_game_bits = np.random.MT19937(0)
-
 
 def open_game(reference: str, arguments: dict[str, Any]) -> Game:
     """The game that `module`, `module:factory` or `FILE.py:factory` makes from keyword `arguments`."""
-    with _global_generators():
-        _seed_globals(0)  # for what a module draws as it is imported
+    with global_generators():
+        seed_globals(0)  # for what a module draws as it is imported
         factory = Factory(reference, arguments)
         made = _create(factory)
         if isinstance(made, Game):
@@ -49,35 +44,15 @@ def open_game(reference: str, arguments: dict[str, Any]) -> Game:
             raise BadInput(f"cannot open {reference}: {describe(error)}") from error
 
 
-@contextmanager
-def _global_generators() -> Iterator[None]:
-    """Lend `random` and `numpy.random` to the games of one thread, and put them back as they were."""
-    with _lock:
-        state, bits = random.getstate(), mtrand.get_bit_generator()
-        mtrand.set_bit_generator(_game_bits)
-        try:
-            yield
-        finally:
-            random.setstate(state)
-            mtrand.set_bit_generator(bits)
-
-
-def _seed_globals(seed: int, step: int = 0) -> None:
-    """Reseeding before each call keeps rows apart for much less than saving each row's generators."""
-    mixed = hash((seed, step))  # the same in every process, for integers
-    random.seed(mixed)
-    np.random.seed(mixed % 2**32)
-
-
 def _create(factory: Factory) -> Any:
-    _seed_globals(0)  # a map drawn in the constructor is the same in every copy
+    seed_globals(0)  # a map drawn in the constructor is the same in every copy
     return factory()
 
 
 class PettingZooGame(Game):
     def __init__(self, factory: Factory, sample: Any) -> None:
         """`sample` is a copy of the game to read the seats from."""
-        self.factory = factory
+        self.factory, self.rendering = factory, rendering(factory, sample)
         _, infos = sample.reset(seed=0)
         self.agents = list(sample.possible_agents)
         if not self.agents or len(set(map(str, self.agents))) < len(self.agents):
@@ -112,6 +87,11 @@ class Episode:
     """The seats that act next."""
     observations: dict[Any, Any] = field(default_factory=dict)
     """Each agent's newest, which stands in if the game gives none as the agent leaves."""
+    camera: Camera | None = None
+
+    def stop_drawing(self) -> None:
+        if self.camera:
+            self.camera.close()
 
     def __str__(self) -> str:
         reduced = f" ({self.seed % SEED_LIMIT} to the game)" if self.seed >= SEED_LIMIT else ""
@@ -124,9 +104,11 @@ class PettingZooBatch(Batch):
         self.episodes: dict[int, Episode] = {}
 
     def reset(self, rows: Array, seeds: Array) -> Frame:
-        with _global_generators():
+        with global_generators():
             for row, seed in zip(rows.tolist(), seeds.tolist(), strict=True):
                 env = self.episodes[row].env if row in self.episodes else self._new_env()
+                if row in self.episodes:
+                    self.episodes[row].stop_drawing()
                 self.episodes[row] = Episode(env, seed)
             return self._advance(rows, None)
 
@@ -136,13 +118,26 @@ class PettingZooBatch(Batch):
             copy = array.astype(seat.action_space.dtype)  # games may write to their actions
             scalar = isinstance(seat.action_space, Discrete)
             choices.append(list(copy) if scalar else [copy[i, ...] for i in range(len(copy))])
-        with _global_generators():
+        with global_generators():
             return self._advance(rows, choices)
+
+    def draw(self, rows: Array) -> Array | None:
+        """Only an episode that is first drawn at its reset has pictures."""
+        episodes = [self.episodes[row] for row in rows.tolist()]
+        with global_generators():
+            for episode in episodes:
+                if self.game.rendering and not episode.step and not episode.camera:
+                    episode.camera = Camera(self.game.rendering, episode.seed, episode.seed % SEED_LIMIT)
+        shots = [e.camera.picture for e in episodes if e.camera and e.camera.picture is not None]
+        complete = len(shots) == len(rows) and len({shot.shape for shot in shots}) == 1
+        return np.stack(shots) if complete else None
 
     def close(self) -> None:
         with ExitStack() as stack:
             while self.episodes:
-                stack.callback(self.episodes.popitem()[1].env.close)
+                _, episode = self.episodes.popitem()
+                episode.stop_drawing()
+                stack.callback(episode.env.close)
 
     def _new_env(self) -> Any:
         env = _create(self.game.factory)
@@ -174,12 +169,14 @@ class PettingZooBatch(Batch):
         """Reset or step one episode, and fill in its row of the frame."""
         agents, env, acted = self.game.agents, episode.env, episode.acting
         episode.step += actions is not None
-        _seed_globals(episode.seed, episode.step)
+        moves = {} if actions is None else {agents[seat]: actions[seat][row] for seat in acted}
+        if episode.camera:
+            episode.camera.follow(episode.step, moves)
+        seed_globals(episode.seed, episode.step)
         if actions is None:
             observations, infos = env.reset(seed=episode.seed % SEED_LIMIT)
             rewards, terminations, truncations = {}, {}, {}
         else:
-            moves = {agents[seat]: actions[seat][row] for seat in acted}
             observations, rewards, terminations, truncations, infos = env.step(moves)
         # Not every game takes those who have ended out of `agents`.
         live = {agent for agent in env.agents if not (terminations.get(agent) or truncations.get(agent))}

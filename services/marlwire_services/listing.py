@@ -10,12 +10,13 @@ from marlwire_services.experiment import presets
 
 def methods_and_games() -> str:
     games = BUILT_IN | {
+        "meltingpot:NAME": "Any Melting Pot substrate, such as meltingpot:clean_up",
         "MODULE": "Any PettingZoo parallel game, such as mpe2.simple_tag_v4",
         "FILE.py:NAME": "A function that makes one",
     }
     sections = {"Methods": {name: presets.about(name) for name in presets.names()}, "Games": games}
     return "\n\n".join(
-        "\n".join([title, *(f"  {name:14}{about}" for name, about in entries.items())])
+        "\n".join([title, *(f"  {name:18}{about}" for name, about in entries.items())])
         for title, entries in sections.items()
     )
 

@@ -7,11 +7,14 @@ from pydantic import BaseModel, ConfigDict, Field
 from marlwire.data import Array, Frame, View
 from marlwire.errors import BadInput
 from marlwire.spec import GameSpec, Seat
+from marlwire_envs import pictures
 from marlwire_envs.game import Batch, Game
 from marlwire_envs.harvest import orchard
 from marlwire_envs.harvest.orchard import OUT, SIDE, TREES, UNSEEN
+from marlwire_envs.harvest.picture import picture
 from marlwire_envs.seeding import uniform
 
+VIEW, ACTIONS = MultiDiscrete(np.full((SIDE, SIDE), 5), np.uint8), Discrete(8)
 REGROWTH_STEPS = 16
 TAGGED_STEPS = 9
 DRAWS_PER_STEP = 1 + len(TREES)
@@ -37,8 +40,7 @@ class Options(TimerOptions):
 class Harvest(Game):
     def __init__(self, options: TimerOptions) -> None:
         self.options = options
-        view = MultiDiscrete(np.full((SIDE, SIDE), 5), np.uint8)
-        seats = tuple(Seat(f"player_{i}", view, Discrete(8)) for i in range(2))
+        seats = tuple(Seat(f"player_{i}", VIEW, ACTIONS) for i in range(2))
         self.spec = GameSpec(seats, saves_state=True, symmetric=True)
 
     def batch(self, size: int, held_out: bool) -> Batch:
@@ -110,6 +112,12 @@ class HarvestBatch(Batch):
         frame.metrics["tag_rate"] = (hit[0] | hit[1]).astype(np.float32)
         frame.metrics["apples_standing"] = (wait == 0).sum(0, np.float32)
         return frame
+
+    def draw(self, rows: Array) -> Array:
+        return pictures.stacked(
+            picture(state[SHOWN_POSE], state[SHOWN_APPLES], state[BENCH] == TAGGED_STEPS)
+            for state in self.states.T[rows]
+        )
 
     def _draws(self, rows: Array, time: Array, count: int) -> Array:
         return uniform(self.seeds[rows], count, time * DRAWS_PER_STEP).T

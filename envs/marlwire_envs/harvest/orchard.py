@@ -28,6 +28,12 @@ _CELL, _FACING = np.divmod(np.arange(4 * (OUT + 1)), 4)
 _AT, _HEADING, _PRESENT = POINTS[_CELL, None], HEADINGS[_FACING, None], _CELL[:, None] != OUT
 
 
+def neighbours(points: Array) -> Array:
+    """[point, point]: 1 within radius 2, and 0 beyond."""
+    near: Array = abs(points[:, None] - points) <= 2
+    return near.astype(np.float64)
+
+
 def _within(points: Array, margin: int) -> Array:
     """Whether points lie on the floor, or no more than `margin` cells outside it."""
     offset = points - POINTS[OUT // 2]
@@ -54,8 +60,7 @@ _from_centre = POINTS - POINTS[OUT // 2]
 
 TREES = np.flatnonzero(abs(_from_centre.real) + abs(_from_centre.imag) <= 2)
 """The cells where apples grow."""
-NEIGHBOURS = (abs(POINTS[TREES, None] - POINTS[TREES]) <= 2).astype(np.float64)
-"""[tree, tree]: 1 within radius 2."""
+NEIGHBOURS = neighbours(POINTS[TREES])
 MOVED = _moves()
 """[pose, action]: the pose after a move that nobody blocks."""
 TURNED = 4 * _CELL[:, None] + (_FACING[:, None] + _PRESENT * np.array([0, 0, 0, 0, 1, -1, 0, 0])) % 4

@@ -7,10 +7,12 @@ from scipy.special import ndtri
 
 from marlwire.data import Array, Frame, View
 from marlwire.errors import BadInput
+from marlwire_envs import pictures
 from marlwire_envs.game import Batch
 from marlwire_envs.seeding import uniform
 from marlwire_envs.voltage.grid import Grid
 from marlwire_envs.voltage.options import Options
+from marlwire_envs.voltage.picture import picture
 from marlwire_envs.voltage.reward import DIVERGENCE_PENALTY, controlled, reward
 from marlwire_envs.voltage.windows import EPISODE_STEPS, offset
 
@@ -101,6 +103,10 @@ class VoltageBatch(Batch):
         if not (np.isfinite(states).all() and ((counters >= 0) & (counters < ends)).all()):
             raise BadInput("that is not the state of an unfinished episode on these profiles")
         return self._enter(rows, states)
+
+    def draw(self, rows: Array) -> Array:
+        voltages = self.states[rows, self.layout.vm]
+        return pictures.stacked(picture(vm_pu, self.grid.feeder.pv_bus) for vm_pu in voltages)
 
     def _load_row(self, states: Array) -> None:
         profiles = self.grid.profiles

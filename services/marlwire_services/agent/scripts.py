@@ -10,6 +10,7 @@ from marlwire import spaces
 from marlwire.agent import Agent, Query, Setup
 from marlwire.data import Answer, Array
 from marlwire.errors import BadInput, unknown
+from marlwire_services.agent.harvest_scripts import Gather, Sustainable, Tagger
 
 
 class Script(Agent):
@@ -89,16 +90,19 @@ SCRIPTS: dict[str, Callable[..., Agent]] = {
     "idle": Idle,
     "droop": Droop,
     "integrator": Integrator,
+    "gather": Gather,
+    "tagger": Tagger,
+    "sustainable": Sustainable,
 }
 
 
 def named(script: str) -> Agent:
-    """A name, then any of its numbers: `droop:GAIN` and `integrator:GAIN:BAND`."""
+    """A name, then any of its numbers: `droop:GAIN`, `integrator:GAIN:BAND` and `sustainable:SPARE`."""
     name, *numbers = str(script).split(":")
     if name not in SCRIPTS:
         raise unknown("script", name, SCRIPTS)
     try:
         return SCRIPTS[name](*map(float, numbers))
     except (TypeError, ValueError):
-        forms = "random, idle, droop:GAIN and integrator:GAIN:BAND"
+        forms = "random, idle, droop:GAIN, integrator:GAIN:BAND, gather, tagger and sustainable:SPARE"
         raise BadInput(f"the script {script!r} has wrong numbers; the forms are {forms}") from None

@@ -1,0 +1,1 @@
+"""Substrates of the real Melting Pot, without the libraries that only its bots need."""

@@ -6,7 +6,7 @@ import secrets
 import time
 from collections.abc import Awaitable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import grpc
 from google.protobuf.descriptor import ServiceDescriptor
@@ -14,25 +14,31 @@ from google.protobuf.message import DecodeError
 from google.protobuf.message_factory import GetMessageClass
 from grpc_health.v1 import health_pb2
 
-from marlwire import meter, transport
-from marlwire.errors import BadInput, CallFailed
+from marlwire import failures, meter, transport
+from marlwire.errors import BadInput, CallFailed, Lost
 from marlwire.meter import Key, Meter
-from marlwire.stamps import CLAIMS
+from marlwire.timeline import FRAMING_BYTES, RECEIVED, SENT
 from marlwire.tls import Tls
 from marlwire.v1 import meter_pb2
 from marlwire.v1.meter_pb2 import Endpoint
 
+if TYPE_CHECKING:
+    from marlwire.emulation import Links
+
 RETRY_WAITS_S = (0.1, 0.4)
 WATCH_INTERVAL_S = 2.0
+POLL_INTERVAL_S = 0.05
 WORK = frozenset({"Configure", "Open", "Learn", "Fit", "Save", "Restore", "Observe", "Export", "Import"})
 """Methods that may compute for long."""
 ERRANDS = frozenset({"Play", "Probe", "Train", "Refit"})
 """Methods that consist of other calls, whose deadlines bound them and name the one at fault."""
 ERRAND_DEADLINE_S = 86_400.0
+CHECK = health_pb2.DESCRIPTOR.services_by_name["Health"].methods_by_name["Check"]
 _COMMON = (
-    health_pb2.DESCRIPTOR.services_by_name["Health"].methods_by_name["Check"],
+    CHECK,
     *meter_pb2.DESCRIPTOR.services_by_name["MeterService"].methods,
 )
+_NOT_SERVING = health_pb2.HealthCheckResponse.NOT_SERVING
 T = TypeVar("T")
 
 
@@ -49,6 +55,8 @@ class Caller:
     meter: Meter = field(default_factory=Meter)
     tls: Tls | None = None
     """For the callees whose endpoint asks for it."""
+    links: "Links | None" = None
+    """The emulated network, if any."""
 
 
 class Client:
@@ -60,9 +68,12 @@ class Client:
         self.caller, self.callee = caller, callee
         self.link = "network" if callee.outside or callee.site != caller.site else "local"
         if callee.tls and caller.tls is None:
-            option = "--caller-tls" if caller.name.endswith(".runner") else "--tls"
-            raise BadInput(f"{self} needs TLS, and {caller.name} has no certificate; give it {option} DIR")
+            raise BadInput(
+                f"{self} needs TLS, and {caller.name} has no certificate; "
+                "give --tls DIR, or --caller-tls DIR to a served runner"
+            )
         self._channel = transport.channel(callee.address, caller.tls if callee.tls else None)
+        caller.meter.callees[callee.name] = callee.role, callee.site != caller.site
         own = (method for service in self.services for method in service.methods)
         self._methods = {method.name: method for method in (*own, *_COMMON)}
         self._stubs: dict[str, Any] = {}
@@ -74,9 +85,13 @@ class Client:
         await self._channel.close()
 
     async def check_health(self) -> None:
-        """Waits up to the deadline for the service to be there. One with no health service passes."""
+        """Waits up to the deadline for the service to be serving. One with no health service passes."""
+        give_up, request = time.monotonic() + self.caller.deadline_s, health_pb2.HealthCheckRequest()
         try:
-            await self.call("Check", health_pb2.HealthCheckRequest(), "telemetry", wait_for_ready=True)
+            while (await self.call("Check", request, "telemetry", True)).status == _NOT_SERVING:
+                if time.monotonic() > give_up:
+                    raise Lost(f"{self} says that it is not serving, after {self.caller.deadline_s:g} s")
+                await asyncio.sleep(POLL_INTERVAL_S)
         except CallFailed as error:
             cause = error.__cause__
             if not isinstance(cause, grpc.aio.AioRpcError) or cause.code() != grpc.StatusCode.UNIMPLEMENTED:
@@ -86,6 +101,18 @@ class Client:
         """The calls that the service has made, and those that it has served."""
         response = await self.call("Read", meter_pb2.ReadRequest(latency=latency), "telemetry")
         return meter.decode(response.made), meter.decode(response.served)
+
+    async def read_traffic(self, since: int) -> meter_pb2.Traffic:
+        request = meter_pb2.ReadRequest(traffic_since=since)
+        response: meter_pb2.ReadResponse = await self.call("Read", request, "telemetry")
+        return response.traffic
+
+    async def shape(self) -> None:
+        """Gives a runner this caller's emulated network, or its lack of one, for its next `Assign`."""
+        request = meter_pb2.ShapeRequest()
+        if links := self.caller.links:
+            request.settings_json, request.shared_file = links.settings.model_dump_json(), links.schedule.path
+        await self.call("Shape", request, "telemetry")
 
     async def call(self, name: str, request: Any, purpose: str, wait_for_ready: bool = False) -> Any:
         """A stream, in or out, is a list of messages."""
@@ -102,23 +129,15 @@ class Client:
                 f"{transport.MAX_MESSAGE_BYTES:,}; lower play.episodes or rollout.episodes"
             )
         key = Key(caller.name, self.callee.name, self.link, name, purpose)
-        slow = name in WORK or name in ERRANDS
-        deadline_s = (
-            ERRAND_DEADLINE_S if name in ERRANDS else caller.work_deadline_s if slow else caller.deadline_s
-        )
-        waits = list(RETRY_WAITS_S)
-        while True:
-            start, attempt = time.perf_counter(), self._attempt(name, sent, deadline_s, wait_for_ready)
-            try:
-                received = await (self._watched(attempt) if slow else attempt)
-                break
-            except grpc.aio.AioRpcError as error:
-                caller.meter.failed(key)
-                if error.code() != grpc.StatusCode.UNAVAILABLE or not waits:
-                    raise self._failure(name, error, deadline_s) from error
-            await asyncio.sleep(waits.pop(0))
-        sizes = sum(map(len, sent)), sum(map(len, received))
-        caller.meter.answered(key, requests[0], *sizes, time.perf_counter() - start)
+        sent_bytes, start, network = sum(map(len, sent)), time.perf_counter(), self.link == "network"
+        if network and (wait_s := self._cross(name, SENT, sent_bytes)):
+            await asyncio.sleep(wait_s)
+        received, retrying_s = await self._answer(key, sent, wait_for_ready)
+        received_bytes = sum(map(len, received))
+        if network and (wait_s := self._cross(name, RECEIVED, received_bytes)):
+            await asyncio.sleep(wait_s)
+        seconds = time.perf_counter() - start - retrying_s
+        caller.meter.answered(key, requests[0], sent_bytes, received_bytes, seconds)
         try:
             responses = [GetMessageClass(method.output_type).FromString(data) for data in received]
         except DecodeError:
@@ -128,15 +147,53 @@ class Client:
     def wrong(self, method: str, what: object) -> CallFailed:
         return CallFailed(f"{self} gave a wrong answer to {method}: {what}")
 
-    async def _attempt(self, name: str, sent: list[bytes], deadline_s: float, wait: bool) -> list[bytes]:
+    def _cross(self, name: str, direction: int, size: int) -> float:
+        """Counts a message on the network, and gives the seconds for which an emulated link holds it.
+
+        That wait is outside the deadline, and health checks have none: a slow link is not a lost service.
+        """
+        caller, site, size = self.caller, self.callee.site, size + FRAMING_BYTES[direction]
+        if caller.links is None or name == "Check":
+            caller.meter.timeline.add(site, direction, size)
+            return 0
+        passage = caller.links.send(
+            *((caller.site, site) if direction == SENT else (site, caller.site)), size
+        )
+        caller.meter.timeline.add(site, direction, size, passage.start_s, passage.end_s)
+        return passage.arrival_s
+
+    async def _answer(self, key: Key, sent: list[bytes], wait: bool) -> tuple[list[bytes], float]:
+        """The answer, and the seconds before the attempt that got it. Waiting for a service is no failure."""
+        caller, name = self.caller, key.method
+        errand = name in ERRANDS
+        slow = errand or name in WORK
+        deadline_s = ERRAND_DEADLINE_S if errand else caller.work_deadline_s if slow else caller.deadline_s
+        waits, first, spent_s = list(RETRY_WAITS_S), time.perf_counter(), 0.0
+        while True:
+            attempt = self._attempt(
+                name, sent, max(deadline_s - spent_s, 1) if wait and spent_s else deadline_s
+            )
+            try:
+                return await (self._watched(attempt) if slow else attempt), spent_s
+            except grpc.aio.AioRpcError as error:
+                absent = error.code() == grpc.StatusCode.UNAVAILABLE
+                if wait and absent and spent_s < deadline_s and not failures.turned_away(self.callee, error):
+                    pause_s = POLL_INTERVAL_S
+                else:
+                    caller.meter.failed(key)
+                    if not absent or not waits:
+                        raise failures.explain(
+                            str(self), self.callee, name, error, deadline_s, errand
+                        ) from error
+                    pause_s = waits.pop(0)
+            await asyncio.sleep(pause_s)
+            spent_s = time.perf_counter() - first
+
+    async def _attempt(self, name: str, sent: list[bytes], deadline_s: float) -> list[bytes]:
         method = self._methods[name]
         if name not in self._stubs:
-            kind = "_".join(
-                "stream" if s else "unary" for s in (method.client_streaming, method.server_streaming)
-            )
-            self._stubs[name] = getattr(self._channel, kind)(f"/{method.containing_service.full_name}/{name}")
-        request = iter(sent) if method.client_streaming else sent[0]
-        call = self._stubs[name](request, timeout=deadline_s, wait_for_ready=wait or None)
+            self._stubs[name] = transport.stub(self._channel, method)
+        call = self._stubs[name](iter(sent) if method.client_streaming else sent[0], timeout=deadline_s)
         return [data async for data in call] if method.server_streaming else [await call]
 
     async def _watched(self, attempt: Awaitable[T]) -> T:
@@ -148,24 +205,6 @@ class Client:
             return task.result()
         finally:
             task.cancel()
-
-    def _failure(self, name: str, error: grpc.aio.AioRpcError, deadline_s: float) -> Exception:
-        details = " ".join((error.details() or "").split())
-        match error.code():
-            case grpc.StatusCode.DEADLINE_EXCEEDED:
-                call = "a health check" if name == "Check" else name
-                return CallFailed(f"{self} did not answer {call} within {deadline_s:g} s")
-            case grpc.StatusCode.UNAVAILABLE:
-                return CallFailed(f"{self} is unreachable for {name}: it has died, or the link is down")
-            case grpc.StatusCode.RESOURCE_EXHAUSTED:
-                details += "; lower wire.batch, or the episodes of play, rollout or evaluation"
-            case grpc.StatusCode.ABORTED if name in ERRANDS:
-                return CallFailed(details)
-            case grpc.StatusCode.INVALID_ARGUMENT if name in CLAIMS:
-                return BadInput(
-                    details if name == "Open" else f"{self.callee.name} refuses its seat: {details}"
-                )
-        return CallFailed(f"{self} failed in {name} ({error.code().name}): {details}")
 
 
 async def together(jobs: Iterable[Awaitable[T]]) -> list[T]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from marlwire.timeline import Timeline
 from marlwire.v1 import meter_pb2
 
 BUCKETS_PER_DOUBLING = 8
@@ -29,6 +30,10 @@ ROWS: dict[str, Callable[[Any], int]] = {
     "Step": lambda request: _length(*request.actions),
 }
 """How many rows a request carries, for the methods that have rows."""
+
+
+def bucket_seconds(bucket: int) -> float:
+    return float(2 ** (bucket / BUCKETS_PER_DOUBLING) / 1e6)
 
 
 class Key(NamedTuple):
@@ -54,7 +59,7 @@ class Account:
         for bucket, count in sorted(self.latency.items()):
             seen += count
             if seen >= needed:
-                return float(2 ** (bucket / BUCKETS_PER_DOUBLING) / 1000)
+                return 1000 * bucket_seconds(bucket)
         return math.nan
 
 
@@ -62,6 +67,14 @@ class Meter:
     def __init__(self) -> None:
         self._accounts: dict[Key, Account] = {}
         self._lock = threading.Lock()
+        self.timeline = Timeline()
+        self.callees: dict[str, tuple[str, bool]] = {}
+        """By name: its role, and whether it is at another site than the caller."""
+
+    def reset(self) -> None:
+        with self._lock:
+            self._accounts.clear()
+        self.timeline.reset()
 
     def _account(self, key: Key) -> Account:
         return self._accounts.get(key) or self._accounts.setdefault(key, Account())

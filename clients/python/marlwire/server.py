@@ -3,22 +3,26 @@
 import logging
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import grpc
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 from google.protobuf.message import DecodeError
 from google.protobuf.message_factory import GetMessageClass
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_health.v1 import health
 from grpc_reflection.v1alpha import reflection
 
-from marlwire import plugins, transport
-from marlwire.errors import BadInput, CallFailed, MarlwireError, NotFound, Refused
+from marlwire import codec, plugins, transport
+from marlwire.errors import BadInput, CallFailed, Lost, MarlwireError, NotFound, Refused, validated
+from marlwire.failures import LOST_TRAILER
+from marlwire.health import Health
 from marlwire.meter import Key, Meter
 from marlwire.stamps import Gate
 from marlwire.tls import Tls
 from marlwire.v1 import meter_pb2
+
+if TYPE_CHECKING:
+    from marlwire.emulation import Links
 
 METER = meter_pb2.DESCRIPTOR.services_by_name["MeterService"]
 MAX_DETAILS = 1000
@@ -28,26 +32,64 @@ _CODES: dict[type[BaseException], grpc.StatusCode] = {
     NotFound: grpc.StatusCode.NOT_FOUND,
     Refused: grpc.StatusCode.FAILED_PRECONDITION,
     CallFailed: grpc.StatusCode.ABORTED,
+    Lost: grpc.StatusCode.ABORTED,
     NotImplementedError: grpc.StatusCode.UNIMPLEMENTED,
 }
+Behaviour = Callable[[list[bytes], grpc.ServicerContext], tuple[Any, list[bytes]]]
+"""From the bytes received to the first request, for the meter, and the bytes to send."""
+
+
+class Relayed(Exception):
+    """Another server's status code, details and trailing metadata, to be passed on as they are."""
 
 
 class Servicer:
     """Has a method per RPC of `services`, from request to response. A stream is a list."""
 
     services: ClassVar[tuple[ServiceDescriptor, ...]]
+    threads: ClassVar[int] = transport.SERVER_THREADS
 
     def __init__(self) -> None:
         self.made, self.served, self.gate = Meter(), Meter(), Gate()
+        self.health = Health(self.served, [service.full_name for service in (*self.services, METER)])
+        # These two are for the calls that it makes.
         self.caller_tls: Tls | None = None
-        """The credentials of the calls that it makes."""
+        self.links: Links | None = None
 
     def Read(self, request: meter_pb2.ReadRequest) -> meter_pb2.ReadResponse:
+        if request.HasField("traffic_since"):
+            return meter_pb2.ReadResponse(traffic=self.made.timeline.encode(request.traffic_since))
         made, served = self.made.encode(request.latency), self.served.encode(request.latency)
         return meter_pb2.ReadResponse(made=made, served=served)
 
+    def Shape(self, request: meter_pb2.ShapeRequest) -> meter_pb2.ShapeResponse:
+        from marlwire.emulation import Links
+        from marlwire.links import LinkSettings
+
+        settings = validated(LinkSettings, codec.json_object(request.settings_json or "{}"), "link.")
+        self.links = Links(settings, request.shared_file) if settings.active else None
+        return meter_pb2.ShapeResponse()
+
+    def behaviour(self, method: MethodDescriptor) -> Behaviour:
+        work, parse = getattr(self, method.name), GetMessageClass(method.input_type).FromString
+        name, gate, stamped = method.name, self.gate, "stamp" in method.input_type.fields_by_name
+        stream_in, stream_out = method.client_streaming, method.server_streaming
+
+        def behave(received: list[bytes], context: grpc.ServicerContext) -> tuple[Any, list[bytes]]:
+            requests: list[Any] = [parse(data) for data in received or [b""]]
+
+            def answer() -> list[bytes]:
+                result = work(requests if stream_in else requests[0])
+                return [response.SerializeToString() for response in (result if stream_out else [result])]
+
+            return requests[0], gate.apply(name, requests[0].stamp, answer) if stamped else answer()
+
+        return behave
+
 
 class Server:
+    """With `tls`, it answers only callers that hold a certificate from `tls.authority`."""
+
     def __init__(
         self,
         servicer: Servicer,
@@ -57,7 +99,7 @@ class Server:
         tls: Tls | None = None,
     ):
         self.servicer = servicer
-        self.grpc, self.address = transport.server(host, port, insecure, tls)
+        self.grpc, self.address = transport.server(host, port, insecure, tls, servicer.threads)
         services = (*servicer.services, METER)
         for service in services:
             handlers = {method.name: self._handler(method) for method in service.methods}
@@ -65,60 +107,36 @@ class Server:
                 [grpc.method_handlers_generic_handler(service.full_name, handlers)]
             )
         names = [service.full_name for service in services]
-        health_pb2_grpc.add_HealthServicer_to_server(_health(servicer.served, names), self.grpc)
+        servicer.health.add_to(self.grpc)
         reflection.enable_server_reflection([*names, health.SERVICE_NAME, reflection.SERVICE_NAME], self.grpc)
         self.grpc.start()
 
     def _handler(self, method: MethodDescriptor) -> "grpc.RpcMethodHandler[Any, Any]":
-        work, parse = getattr(self.servicer, method.name), GetMessageClass(method.input_type).FromString
-        key, meter, gate = Key(method=method.name), self.servicer.served, self.servicer.gate
-        stamped = "stamp" in method.input_type.fields_by_name
+        behave, key, meter = self.servicer.behaviour(method), Key(method=method.name), self.servicer.served
         stream_in, stream_out = method.client_streaming, method.server_streaming
 
         def handle(incoming: Any, context: grpc.ServicerContext) -> Any:
             start, received = time.perf_counter(), list(incoming) if stream_in else [incoming]
             try:
-                requests: list[Any] = [parse(data) for data in received or [b""]]
-
-                def answer() -> list[bytes]:
-                    result = work(requests if stream_in else requests[0])
-                    return [response.SerializeToString() for response in (result if stream_out else [result])]
-
-                sent = gate.apply(method.name, requests[0].stamp, answer) if stamped else answer()
+                request, sent = behave(received, context)
             except Exception as error:
                 meter.failed(key)
-                context.abort(*_status(error))
+                code, details, trailers = error.args if isinstance(error, Relayed) else _status(error)
+                context.set_trailing_metadata(trailers)
+                context.abort(code, details)
             sizes = sum(map(len, received)), sum(map(len, sent))
-            meter.answered(key, requests[0], *sizes, time.perf_counter() - start)
+            meter.answered(key, request, *sizes, time.perf_counter() - start)
             return iter(sent) if stream_out else sent[0]
 
-        kind = (
-            f"{'stream' if stream_in else 'unary'}_{'stream' if stream_out else 'unary'}_rpc_method_handler"
+        make: Callable[..., grpc.RpcMethodHandler[Any, Any]] = getattr(
+            grpc, f"{transport.kind(method)}_rpc_method_handler"
         )
-        make: Callable[..., grpc.RpcMethodHandler[Any, Any]] = getattr(grpc, kind)
         return make(handle)
 
 
-def _status(error: Exception) -> tuple[grpc.StatusCode, str]:
+def _status(error: Exception) -> tuple[grpc.StatusCode, str, tuple[tuple[str, str], ...]]:
     code = _CODES.get(type(error), grpc.StatusCode.INTERNAL)
     if code == grpc.StatusCode.INTERNAL:
         logging.getLogger("marlwire").error("a call failed", exc_info=error)
-    return code, (str(error) if isinstance(error, MarlwireError) else plugins.describe(error))[:MAX_DETAILS]
-
-
-def _health(meter: Meter, names: list[str]) -> Any:
-    """Checks are answered on a thread of their own, so that a busy service is not taken for a dead one."""
-    servicer = health.HealthServicer()
-    for name in names:
-        servicer.set(name, health_pb2.HealthCheckResponse.SERVING)
-    check = servicer.Check
-
-    def counted(request: Any, context: grpc.ServicerContext) -> Any:
-        start, response = time.perf_counter(), check(request, context)
-        sizes = request.ByteSize(), response.ByteSize()
-        meter.answered(Key(method="Check"), request, *sizes, time.perf_counter() - start)
-        return response
-
-    counted.experimental_thread_pool = ThreadPoolExecutor(1)  # type: ignore[attr-defined]
-    servicer.Check = counted
-    return servicer
+    details = str(error) if isinstance(error, MarlwireError) else plugins.describe(error)
+    return code, details[:MAX_DETAILS], (LOST_TRAILER,) if isinstance(error, Lost) else ()

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17marlwire/v1/meter.proto\x12\x0bmarlwire.v1\"c\n\x08\x45ndpoint\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\x0c\n\x04site\x18\x03 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x04 \x01(\t\x12\x0f\n\x07outside\x18\x05 \x01(\x08\x12\x0b\n\x03tls\x18\x06 \x01(\x08\"\x98\x02\n\x07\x41\x63\x63ount\x12\x0e\n\x06\x63\x61ller\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61llee\x18\x02 \x01(\t\x12\x0c\n\x04link\x18\x03 \x01(\t\x12\x0e\n\x06method\x18\x04 \x01(\t\x12\x0f\n\x07purpose\x18\x05 \x01(\t\x12\r\n\x05\x63\x61lls\x18\x06 \x01(\x04\x12\x0e\n\x06\x66\x61iled\x18\x07 \x01(\x04\x12\x0c\n\x04rows\x18\x08 \x01(\x04\x12\x15\n\rrequest_bytes\x18\t \x01(\x04\x12\x16\n\x0eresponse_bytes\x18\n \x01(\x04\x12\x32\n\x07latency\x18\x0b \x03(\x0b\x32!.marlwire.v1.Account.LatencyEntry\x1a.\n\x0cLatencyEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\x1e\n\x0bReadRequest\x12\x0f\n\x07latency\x18\x01 \x01(\x08\"X\n\x0cReadResponse\x12\"\n\x04made\x18\x01 \x03(\x0b\x32\x14.marlwire.v1.Account\x12$\n\x06served\x18\x02 \x03(\x0b\x32\x14.marlwire.v1.Account2K\n\x0cMeterService\x12;\n\x04Read\x12\x18.marlwire.v1.ReadRequest\x1a\x19.marlwire.v1.ReadResponseB\x18Z\x16marlwire/v1;marlwirev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17marlwire/v1/meter.proto\x12\x0bmarlwire.v1\"c\n\x08\x45ndpoint\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\x0c\n\x04site\x18\x03 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x04 \x01(\t\x12\x0f\n\x07outside\x18\x05 \x01(\x08\x12\x0b\n\x03tls\x18\x06 \x01(\x08\"\x98\x02\n\x07\x41\x63\x63ount\x12\x0e\n\x06\x63\x61ller\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61llee\x18\x02 \x01(\t\x12\x0c\n\x04link\x18\x03 \x01(\t\x12\x0e\n\x06method\x18\x04 \x01(\t\x12\x0f\n\x07purpose\x18\x05 \x01(\t\x12\r\n\x05\x63\x61lls\x18\x06 \x01(\x04\x12\x0e\n\x06\x66\x61iled\x18\x07 \x01(\x04\x12\x0c\n\x04rows\x18\x08 \x01(\x04\x12\x15\n\rrequest_bytes\x18\t \x01(\x04\x12\x16\n\x0eresponse_bytes\x18\n \x01(\x04\x12\x32\n\x07latency\x18\x0b \x03(\x0b\x32!.marlwire.v1.Account.LatencyEntry\x1a.\n\x0cLatencyEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"L\n\x0bReadRequest\x12\x0f\n\x07latency\x18\x01 \x01(\x08\x12\x1a\n\rtraffic_since\x18\x02 \x01(\x04H\x00\x88\x01\x01\x42\x10\n\x0e_traffic_since\"\x7f\n\x0cReadResponse\x12\"\n\x04made\x18\x01 \x03(\x0b\x32\x14.marlwire.v1.Account\x12$\n\x06served\x18\x02 \x03(\x0b\x32\x14.marlwire.v1.Account\x12%\n\x07traffic\x18\x03 \x01(\x0b\x32\x14.marlwire.v1.Traffic\"K\n\x07Traffic\x12$\n\x07seconds\x18\x01 \x03(\x0b\x32\x13.marlwire.v1.Second\x12\x0b\n\x03now\x18\x02 \x01(\x04\x12\r\n\x05\x65poch\x18\x03 \x01(\x06\"R\n\x06Second\x12\x0e\n\x06second\x18\x01 \x01(\x04\x12\x0c\n\x04site\x18\x02 \x01(\t\x12\x12\n\nsent_bytes\x18\x03 \x01(\x04\x12\x16\n\x0ereceived_bytes\x18\x04 \x01(\x04\":\n\x0cShapeRequest\x12\x15\n\rsettings_json\x18\x01 \x01(\t\x12\x13\n\x0bshared_file\x18\x02 \x01(\t\"\x0f\n\rShapeResponse2\x8b\x01\n\x0cMeterService\x12;\n\x04Read\x12\x18.marlwire.v1.ReadRequest\x1a\x19.marlwire.v1.ReadResponse\x12>\n\x05Shape\x12\x19.marlwire.v1.ShapeRequest\x1a\x1a.marlwire.v1.ShapeResponseB\x18Z\x16marlwire/v1;marlwirev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,9 +41,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ACCOUNT_LATENCYENTRY']._serialized_start=376
   _globals['_ACCOUNT_LATENCYENTRY']._serialized_end=422
   _globals['_READREQUEST']._serialized_start=424
-  _globals['_READREQUEST']._serialized_end=454
-  _globals['_READRESPONSE']._serialized_start=456
-  _globals['_READRESPONSE']._serialized_end=544
-  _globals['_METERSERVICE']._serialized_start=546
-  _globals['_METERSERVICE']._serialized_end=621
+  _globals['_READREQUEST']._serialized_end=500
+  _globals['_READRESPONSE']._serialized_start=502
+  _globals['_READRESPONSE']._serialized_end=629
+  _globals['_TRAFFIC']._serialized_start=631
+  _globals['_TRAFFIC']._serialized_end=706
+  _globals['_SECOND']._serialized_start=708
+  _globals['_SECOND']._serialized_end=790
+  _globals['_SHAPEREQUEST']._serialized_start=792
+  _globals['_SHAPEREQUEST']._serialized_end=850
+  _globals['_SHAPERESPONSE']._serialized_start=852
+  _globals['_SHAPERESPONSE']._serialized_end=867
+  _globals['_METERSERVICE']._serialized_start=870
+  _globals['_METERSERVICE']._serialized_end=1009
 # @@protoc_insertion_point(module_scope)

@@ -56,15 +56,53 @@ class Account(_message.Message):
     def __init__(self, caller: _Optional[str] = ..., callee: _Optional[str] = ..., link: _Optional[str] = ..., method: _Optional[str] = ..., purpose: _Optional[str] = ..., calls: _Optional[int] = ..., failed: _Optional[int] = ..., rows: _Optional[int] = ..., request_bytes: _Optional[int] = ..., response_bytes: _Optional[int] = ..., latency: _Optional[_Mapping[int, int]] = ...) -> None: ...
 
 class ReadRequest(_message.Message):
-    __slots__ = ("latency",)
+    __slots__ = ("latency", "traffic_since")
     LATENCY_FIELD_NUMBER: _ClassVar[int]
+    TRAFFIC_SINCE_FIELD_NUMBER: _ClassVar[int]
     latency: bool
-    def __init__(self, latency: _Optional[bool] = ...) -> None: ...
+    traffic_since: int
+    def __init__(self, latency: _Optional[bool] = ..., traffic_since: _Optional[int] = ...) -> None: ...
 
 class ReadResponse(_message.Message):
-    __slots__ = ("made", "served")
+    __slots__ = ("made", "served", "traffic")
     MADE_FIELD_NUMBER: _ClassVar[int]
     SERVED_FIELD_NUMBER: _ClassVar[int]
+    TRAFFIC_FIELD_NUMBER: _ClassVar[int]
     made: _containers.RepeatedCompositeFieldContainer[Account]
     served: _containers.RepeatedCompositeFieldContainer[Account]
-    def __init__(self, made: _Optional[_Iterable[_Union[Account, _Mapping]]] = ..., served: _Optional[_Iterable[_Union[Account, _Mapping]]] = ...) -> None: ...
+    traffic: Traffic
+    def __init__(self, made: _Optional[_Iterable[_Union[Account, _Mapping]]] = ..., served: _Optional[_Iterable[_Union[Account, _Mapping]]] = ..., traffic: _Optional[_Union[Traffic, _Mapping]] = ...) -> None: ...
+
+class Traffic(_message.Message):
+    __slots__ = ("seconds", "now", "epoch")
+    SECONDS_FIELD_NUMBER: _ClassVar[int]
+    NOW_FIELD_NUMBER: _ClassVar[int]
+    EPOCH_FIELD_NUMBER: _ClassVar[int]
+    seconds: _containers.RepeatedCompositeFieldContainer[Second]
+    now: int
+    epoch: int
+    def __init__(self, seconds: _Optional[_Iterable[_Union[Second, _Mapping]]] = ..., now: _Optional[int] = ..., epoch: _Optional[int] = ...) -> None: ...
+
+class Second(_message.Message):
+    __slots__ = ("second", "site", "sent_bytes", "received_bytes")
+    SECOND_FIELD_NUMBER: _ClassVar[int]
+    SITE_FIELD_NUMBER: _ClassVar[int]
+    SENT_BYTES_FIELD_NUMBER: _ClassVar[int]
+    RECEIVED_BYTES_FIELD_NUMBER: _ClassVar[int]
+    second: int
+    site: str
+    sent_bytes: int
+    received_bytes: int
+    def __init__(self, second: _Optional[int] = ..., site: _Optional[str] = ..., sent_bytes: _Optional[int] = ..., received_bytes: _Optional[int] = ...) -> None: ...
+
+class ShapeRequest(_message.Message):
+    __slots__ = ("settings_json", "shared_file")
+    SETTINGS_JSON_FIELD_NUMBER: _ClassVar[int]
+    SHARED_FILE_FIELD_NUMBER: _ClassVar[int]
+    settings_json: str
+    shared_file: str
+    def __init__(self, settings_json: _Optional[str] = ..., shared_file: _Optional[str] = ...) -> None: ...
+
+class ShapeResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...

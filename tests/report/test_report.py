@@ -132,7 +132,7 @@ def test_links_swaps_and_the_episode(made, report):
     Image.new("P", (4, 4)).save(run / "episode.gif")
     shown = report()
     assert shown.csv("links").iloc[0].tolist() == ["dapm", "hub", 1.5, 0.00075, 8000, 4, "mbit_s=20"]
-    assert shown.csv("group1-traffic").query("y_axis == 'kbit/s sent'").y.dropna().tolist() == [8000, 0, 4000]
+    assert shown.csv("group1-traffic").query("y_axis == 'Mbit/s sent'").y.dropna().tolist() == [8, 0, 4]
     assert shown.csv("score-against-cost").query("style == 'swap'").x.tolist() == [200, 2000, 10000, 2]
     assert set(shown.csv("group1-partner-models").query("style == 'swap'").x) == {2}
     assert "no Act" in shown.text and "007" in shown.text
@@ -154,6 +154,15 @@ def test_psro_by_hand(made, report, tmp_path):
     assert combined[["x", "y", "y_interval"]].to_numpy().tolist() == [[0, 7, 1], [90, 3, 0.5]]
     assert "Deviations: the pool" in shown.text
     assert shown.csv("group1-responses").x.tolist() == [0, 100, 50, 90]
+
+
+def test_later_groups_keep_their_tables_and_say_where_their_charts_are(made, report, monkeypatch):
+    monkeypatch.setattr(page, "DRAWN_RUNS", 1)
+    made("a")
+    made("b", settings={"method": "dapm-paper"})
+    shown = report()
+    assert {"group1-partner-models.svg", "group2-talk.csv"} <= set(shown.downloads)
+    assert "group2-partner-models.svg" not in shown.downloads and "For this run's charts" in shown.text
 
 
 def test_three_unlike_populations(made, report):

@@ -28,7 +28,7 @@ def _number(value: float, column: str) -> str:
     """Counts in full, and anything else to a few digits."""
     if isinstance(value, int) or column.endswith(COUNTED) or abs(value) >= 1000 or not value:
         return f"{value:,.0f}"
-    return f"{value:.2f}" if abs(value) >= 0.1 else f"{value:.3f}" if abs(value) >= 0.001 else f"{value:.0e}"
+    return f"{value:.2f}" if abs(value) >= 0.1 else f"{value:.2g}"
 
 
 def grid(table: Table) -> tuple[list[Cell], list[list[Cell]]]:

@@ -16,11 +16,14 @@ TARGETS = "Partner queries leave out those for an update's targets."
 def exhibits(game: Game, reach: float | None) -> Iterator[Exhibit]:
     note = f"Means over seeds, with 95% intervals. Costs are for training; all-in adds overhead. {TARGETS}"
     yield Table("scores", "At the last evaluation", note, [_last(group) for group in game.groups])
-    if any(len(run.progress) for run in game.runs):
-        panels = [Panel(title, "score", _scores(game, cost, reach), "x") for cost, title in TITLES.items()]
+    if trained := _trained(game):
+        panels = [
+            Panel(title, "score", _scores(game, cost, reach), wide="" if cost == "seconds" else "x")
+            for cost, title in TITLES.items()
+        ]
         yield Chart("score-against-cost", "Score against each cost", curves.NOTE, panels)
-    if reach is not None and (trained := _trained(game)):
-        yield from _reaching(trained, reach)
+        if reach is not None:
+            yield from _reaching(trained, reach)
 
 
 def _trained(game: Game) -> dict[int, Group]:
@@ -121,7 +124,8 @@ def inventory(game: Game) -> Iterator[Exhibit]:
             row |= {name: run.summary[name] for name in ("recoveries", "error") if run.summary.get(name)}
             rows.append(row | ({"repeatable": "no"} if run.summary.get("repeatable") is False else {}))
     all_well = all(run.status == "finished" for run in game.runs)
-    yield Table("runs", "Every run", "", rows, folded=all_well)
+    versions = dict.fromkeys(" ".join(pair) for run in game.runs for pair in run.summary["versions"].items())
+    yield Table("runs", "Every run", f"Libraries: {', '.join(versions)}.", rows, folded=all_well)
     groups = [group for group in game.groups if not group.random]
     if keys := differing([group.runs[0] for group in groups]):
         rows = [{"setting": key} | {g.label: text(g.settings.get(key)) for g in groups} for key in keys]

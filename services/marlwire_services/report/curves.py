@@ -40,11 +40,13 @@ def of_group(group: Group, colour: int, tables: dict[Run, pd.DataFrame], x: str,
         own = table.loc[shared[-1] :] if run in counted and len(shared) else table
         if len(own) > 1 or run not in counted or not len(shared):
             series.append(Series(group.label, colour, own[x], own[y], "dotted"))
-        series += swap_marks(run, np.interp(run.swapped["round"].astype(float), table.index, table[x]))
+        series += swap_marks(
+            run, np.interp(run.swapped["round"].astype(float), table.index, table[x]), colour
+        )
     return series
 
 
-def swap_marks(run: Run, places: pd.Series) -> list[Series]:
+def swap_marks(run: Run, places: pd.Series, colour: int | None = None) -> list[Series]:
     """`places` has an x for each of the run's swaps."""
     swaps = zip(run.swapped.seat, run.swapped["name"], places, strict=True)
-    return [Series(f"{seat} swapped to {name}", None, x, np.nan, "swap") for seat, name, x in swaps]
+    return [Series(f"{seat} swapped to {name}", colour, x, np.nan, "swap") for seat, name, x in swaps]

@@ -29,6 +29,7 @@ STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
+    "axes.axisbelow": True,
     "axes.titley": 1.0,
     "grid.color": "#e8e8e8",
 }
@@ -50,11 +51,11 @@ def draw(chart: Chart, formats: Sequence[str]) -> dict[str, bytes]:
 
 
 def _figure(chart: Chart) -> Figure:
-    keys: dict[str, Series] = {}
+    keys: dict[tuple[str, int | None], Series] = {}
     for panel in chart.panels:
         for series in panel.series:
-            keys.setdefault(series.label, series)
-    labels = [textwrap.fill(_printable(label), LEGEND_CHARACTERS) for label in keys]
+            keys.setdefault((series.label, series.colour), series)
+    labels = [textwrap.fill(_printable(label), LEGEND_CHARACTERS) for label, _ in keys]
     across = max(1, LEGEND_CHARACTERS // (max(map(len, labels), default=0) + 8))
     lines = math.ceil(sum(label.count("\n") + 1 for label in labels) / across)
     width, height = WIDTH / chart.columns, {1: 4.2, 2: 3.1}.get(chart.columns, 2.4)
@@ -92,7 +93,7 @@ def _look(series: Series) -> dict[str, Any]:
         "goal": {"linestyle": "-", "linewidth": 0.7},
         "swap": {"linestyle": (0, (2, 2)), "linewidth": 1},
         "point": point,
-        "bound": point | {"markerfacecolor": "white"},
+        "bound": point | {"markerfacecolor": "none"},
     }
     return {"color": colour} | looks[series.style]
 
@@ -131,14 +132,15 @@ def _panel(axes: Axes, panel: Panel) -> None:
 
 def _scale(axes: Axes, name: str, values: Array) -> None:
     """Where a cost is 0, the axis is linear up to the first power of ten that it needs."""
-    positive = values[values > 0]
+    axis, positive = getattr(axes, f"{name}axis"), values[values > 0]
     if len(positive) and positive.max() > FAR_APART * positive.min():
         if (values <= 0).any():
-            getattr(axes, f"set_{name}scale")("symlog", linthresh=10 ** np.floor(np.log10(positive.min())))
+            powers = 10 ** np.arange(np.floor(np.log10(positive.min())), np.log10(positive.max()) + 1)
+            getattr(axes, f"set_{name}scale")("symlog", linthresh=powers[0])
+            axis.set_major_locator(ticker.FixedLocator([0, *powers]))
         else:
             getattr(axes, f"set_{name}scale")("log")
-        label = getattr(axes, f"{name}axis").label
-        label.set_text(f"{label.get_text()} (log scale)")
+        axis.set_label_text(f"{axis.get_label_text()} (log scale)")
 
 
 def _short(value: float) -> str:

@@ -15,6 +15,8 @@ from marlwire_services.report import cells, comparison, details, drawing, groups
 from marlwire_services.report.exhibits import Animation, Chart, Exhibit
 
 MEDIA = {"svg": "image/svg+xml", "csv": "text/csv", "gif": "image/gif"}
+DRAWN_RUNS = 8
+"""Single runs whose charts are drawn, unless all are asked for. Each takes about half a second."""
 
 
 def write(
@@ -34,7 +36,7 @@ def write(
     flags = groups.flags(games)
     for folder in (out.parent, figures or out.parent):
         folder.mkdir(parents=True, exist_ok=True)
-    sections = []
+    sections, drawn = [], 0
     with tempfile.TemporaryDirectory() as scratch:
         exporter = _Exporter(figures or Path(scratch), ("svg", "png") if figures else ("svg",))
         for number, game in enumerate(games, 1):
@@ -46,11 +48,14 @@ def write(
                 *comparison.own_figures(game),
                 *comparison.inventory(game),
             ]
-            examples = [(g.label, (g.counted or g.runs)[0]) for g in game.groups if not g.random]
-            close_ups = [
-                (label, run, exporter.shown(details.exhibits(run), f"{prefix}group{index}-"))
-                for index, (label, run) in enumerate(examples, 1)
-            ]
+            close_ups = []
+            for index, group in enumerate((group for group in game.groups if not group.random), 1):
+                run = (group.counted or group.runs)[0]
+                whole = list(details.exhibits(run))
+                drawn += any(isinstance(each, Chart) for each in whole)
+                kept = [e for e in whole if figures or drawn <= DRAWN_RUNS or not isinstance(e, Chart)]
+                items = exporter.shown(kept, f"{prefix}group{index}-")
+                close_ups.append((group.label, run, items, len(kept) < len(whole)))
             sections.append((game, exporter.shown(overview, prefix), close_ups))
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("marlwire_services.report", "."),

@@ -111,7 +111,8 @@ def read_regret(file: Path, runs: list[Run]) -> dict[Run, pd.DataFrame]:
     by_path = {run.path.resolve(): run for run in runs}
     found = {}
     for name, table in read_table(file, REGRET_COLUMNS).groupby("run"):
-        if table["round"].duplicated().any() or table[["round", *AXES, "sum_regret"]].isna().any(axis=None):
+        needed = table[["round", *AXES, "sum_regret"]].to_numpy(float)
+        if table["round"].duplicated().any() or not np.isfinite(needed).all():
             raise BadInput(f"{file}: {name} has a round twice, or a row without its costs or regret")
         if run := by_path.get(Path(name).resolve()):
             found[run] = table.set_index("round").sort_index()

@@ -47,10 +47,10 @@ def of_run(run: Run) -> Iterator[Exhibit]:
         yield _latency(ledger)
     if sites := _by_second(run):
         seconds = range(int(max(table.index.max() for table in sites.values())) + 1)
-        panels = [Panel("seconds", f"kbit/s {way}", from_zero="y") for way in DIRECTIONS]
+        panels = [Panel("seconds", f"Mbit/s {way}", from_zero="y") for way in DIRECTIONS]
         for panel, way in zip(panels, DIRECTIONS, strict=True):
             for colour, (site, table) in enumerate(sites.items()):
-                rate = table[f"{way}_bytes"].reindex(seconds, fill_value=0) / KILOBIT
+                rate = table[f"{way}_bytes"].reindex(seconds, fill_value=0) / KILOBIT / 1000
                 panel.series.append(Series(site, colour, seconds, rate))
             panel.series += curves.swap_marks(run, run.swapped.seconds)
         yield Chart("traffic", "Each site's traffic", "All-in, second by second.", panels)
@@ -67,9 +67,7 @@ def _talk(run: Run, ledger: pd.DataFrame) -> Table:
     totals = {"training": table[training].sum(axis=1)}, {"all-in": table.sum(axis=1)}
     shown = table[training].assign(**totals[0]).join(overhead).assign(**totals[1])
     note = "Megabytes of requests and answers between sites, by purpose, without framing."
-    return Table(
-        "talk", "Who talked to whom", note, shown.reset_index().to_dict("records"), [*training, *overhead]
-    )
+    return Table("talk", "Who talked to whom", note, shown.reset_index().to_dict("records"), training)
 
 
 def _latency(ledger: pd.DataFrame) -> Table:

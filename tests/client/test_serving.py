@@ -17,8 +17,9 @@ from gymnasium.spaces import Box, Discrete
 from prometheus_client.parser import text_string_to_metric_families
 
 import certificates
-from marlwire import Query, Setup, metrics, tensors, transport
+from marlwire import Agent, Query, Setup, metrics, tensors, transport
 from marlwire.agent_client import AgentClient
+from marlwire.agent_servicer import AgentServicer
 from marlwire.calls import Caller
 from marlwire.data import View
 from marlwire.errors import BadInput, CallFailed, Lost
@@ -206,3 +207,22 @@ def test_labels_are_bounded_and_no_call_is_dropped(monkeypatch):
     ]
     within = {labels["le"]: value for labels, value in buckets if labels["callee"] == "other"}
     assert (within["0.002048"], within["0.004096"], within["+Inf"]) == (0, 197, 197)
+
+
+@synchronous
+async def test_eight_sites_query_one_another_at_once_while_health_answers():
+    released = threading.Event()
+
+    class Held(Agent):
+        def act(self, query):
+            assert released.wait(30)
+            return np.full(len(query), query.seed % 5)
+
+    servers = [Server(AgentServicer(Held())) for _ in range(8)]
+    clients = [AgentClient(Caller(), Endpoint(address=s.address), SEAT) for s in servers for _ in range(7)]
+    asking = asyncio.gather(*(c.act(Query(TWO_ROWS, n), 0, "play") for n, c in enumerate(clients)))
+    await asyncio.sleep(0.3)
+    await asyncio.gather(*(client.check_health() for client in clients))
+    released.set()
+    assert [answer.actions[0] for answer in await asking] == [n % 5 for n in range(56)]
+    await asyncio.gather(*(client.close() for client in clients))

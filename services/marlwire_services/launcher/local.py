@@ -143,16 +143,23 @@ class LocalLauncher:
                 self._forker.stdin.write(json.dumps(order).encode() + b"\n")
                 self._forker.stdin.flush()
         while waiting:
-            try:
-                report = json.loads(await asyncio.wait_for(self._reports.readline(), START_DEADLINE_S))
-            except (TimeoutError, ValueError):
-                name = _names(list(waiting.values()))[0]
-                raise Lost(f"{name} did not start; see the logs in {self.logs}") from None
+            if not (line := await self._next_report()):
+                raise Lost(f"{_names(list(waiting.values()))[0]} did not start; see the logs in {self.logs}")
+            report = json.loads(line)
             # Any other report is late, for an attempt that was given up.
             if report["serial"] in waiting:
                 if "error" in report:
                     raise BadInput(report["error"])
                 self._note(waiting.pop(report["serial"]), report["pid"], report["addresses"])
+
+    async def _next_report(self) -> bytes:
+        """Empty if none will come. A stopped service holds the pipe open after the fork server has died."""
+        for _ in range(START_DEADLINE_S):
+            with contextlib.suppress(TimeoutError):
+                return await asyncio.wait_for(self._reports.readline(), 1)
+            if not _is_running(self._forker.pid):
+                break
+        return b""
 
     def _note(self, process: _Process, pid: int, addresses: list[str]) -> None:
         if not any(process.ports):

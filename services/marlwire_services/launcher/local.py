@@ -80,14 +80,14 @@ class LocalLauncher:
             try:
                 if _is_running(self._forker.pid):
                     await self._launch(lost)
-                    return _names(lost)
+                    return sorted(_names(lost))
             except Lost:
                 pass
             # The services do not outlive the fork server, so all of them start again under a new one.
             self._close(0)
             await self._open()
             await self._launch(self._running)
-            return _names(self._running)
+            return sorted(_names(self._running))
 
     async def _answers(self, process: _Process) -> bool:
         first = process.services[0].name

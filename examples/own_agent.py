@@ -1,17 +1,13 @@
-"""Heads for the nearest landmark in `spread`. Run it, then pass --agent agent_0=127.0.0.1:7001."""
-
-import numpy as np
-
 import marlwire
 
 
 class Nearest(marlwire.Agent):
     def act(self, query):
-        seen = query.observations
+        seen = query.observations  # in `spread`: velocity, position, then the way to each landmark
         landmarks = seen[:, 4 : 4 + seen.shape[1] // 3].reshape(len(seen), -1, 2)
-        nearest = landmarks[np.arange(len(seen)), np.linalg.norm(landmarks, axis=2).argmin(1)]
-        x, y = (nearest - 0.4 * seen[:, :2]).T
-        return np.stack([np.full_like(x, 0.05), -x, x, -y, y]).argmax(0)
+        aim = landmarks[range(len(seen)), (landmarks**2).sum(2).argmin(1)] - 0.4 * seen[:, :2]
+        # Wait, left, right, down or up: whichever goes most that way.
+        return (aim @ [[0, -1, 1, 0, 0], [0, 0, 0, -1, 1]] + [0.05, 0, 0, 0, 0]).argmax(1)
 
 
 if __name__ == "__main__":

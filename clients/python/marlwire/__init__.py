@@ -11,6 +11,7 @@ _HOMES = {
     "Experience": "marlwire.data",
     "Lesson": "marlwire.data",
     "MarlwireError": "marlwire.errors",
+    "RemoteEnv": "marlwire.parallel_env",
     "Pair": "marlwire.query_rule",
     "QueryRule": "marlwire.query_rule",
     "serve": "marlwire.serving",

@@ -1,0 +1,1 @@
+"""The rules of the contract, as calls that any service can be put through."""

@@ -80,10 +80,10 @@ class AgentClient(Client):
     async def publish(self, version: int | None, release: Sequence[int] = ()) -> None:
         await self.call("Publish", pb.PublishRequest(version=version, release=release), "control")
 
-    async def save(self, version: int | None = None) -> bytes:
-        pieces = await self.call("Save", pb.SaveRequest(version=version), "checkpoint")
+    async def save(self, version: int | None = None, purpose: str = "checkpoint") -> bytes:
+        pieces = await self.call("Save", pb.SaveRequest(version=version), purpose)
         return b"".join(piece.chunk for piece in pieces)
 
-    async def restore(self, data: bytes, version: int | None = None) -> None:
+    async def restore(self, data: bytes, version: int | None = None, purpose: str = "checkpoint") -> None:
         pieces = [pb.RestoreRequest(version=version, chunk=chunk) for chunk in transport.chunks(data)]
-        await self.call("Restore", pieces, "checkpoint")
+        await self.call("Restore", pieces, purpose)

@@ -33,6 +33,10 @@ class View:
         """A view with this one's structure and other `arrays`."""
         return View(arrays) if self.mask is None else View(arrays[:-1], arrays[-1])
 
+    def flat(self) -> "View":
+        """With its first two axes, time and episode, as one."""
+        return self.like([array.reshape(-1, *array.shape[2:]) for array in self.arrays])
+
     @staticmethod
     def combine(views: list["View"], how: Callable[[Any], Array]) -> "View":
         """Several views of one seat as one, by `np.stack` or `np.concatenate`."""

@@ -35,9 +35,10 @@ class EnvironmentClient(Client):
         rows: Sequence[int] = (),
         held_out: bool = False,
         report_states: bool = False,
+        report_pictures: bool = False,
     ) -> Frame:
         """`starts` are seeds [rows] or saved states [rows, size]."""
-        request = pb.ResetRequest(batch=batch, rows=rows, held_out=held_out, report_states=report_states)
+        request = pb.ResetRequest(batch=batch, rows=rows, held_out=held_out, report_states=report_states, report_pictures=report_pictures)
         codec.put(request, **{"seeds" if starts.ndim == 1 else "states": starts})
         return await self._frame("Reset", request, purpose, len(starts))
 

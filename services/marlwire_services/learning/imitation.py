@@ -1,13 +1,16 @@
 """The partner model: an actor trained by supervised learning on a real partner's newest answers."""
 
+import copy
+
 import torch
 from torch import Tensor
 
 from marlwire.agent import Setup
 from marlwire.data import Lesson
 from marlwire_services.learning.optimizer import Optimizer
-from marlwire_services.learning.policy import State, Trainable, under
+from marlwire_services.learning.policy import Trainable
 from marlwire_services.learning.settings import ModelSettings
+from marlwire_services.learning.weights import State, under
 
 
 class PartnerModel(Trainable):
@@ -39,6 +42,11 @@ class PartnerModel(Trainable):
             targets = self.window["targets"].index_select(0, rows)
             loss = distribution.imitation_loss(targets, self.generator).mean()
             self.optimizer.descend(loss, settings.learning_rate)
+
+    def snapshot(self) -> "PartnerModel":
+        """The whole learner, so that a model can go on from any version. A window is never changed in place."""
+        shared = [self.features, self.actions, self.settings, self.window]
+        return copy.deepcopy(self, {id(part): part for part in shared})
 
     def _state(self) -> State:
         return super()._state() | {f"window.{name}": column for name, column in self.window.items()}

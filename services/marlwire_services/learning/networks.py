@@ -2,11 +2,14 @@
 
 import math
 from itertools import pairwise
+from typing import Any
 
 import torch
 from torch import Generator, Tensor, nn
 
+from marlwire.errors import BadInput
 from marlwire_services.learning.features import Image
+from marlwire_services.learning.settings import NetworkSettings
 
 IMAGE_CHANNELS = 16
 
@@ -37,27 +40,29 @@ class Scale(nn.Module):
     def forward(self, rows: Tensor) -> Tensor:
         return ((rows - self.mean) / self.std).clamp(-10, 10)
 
+    def undo(self, scaled: Tensor) -> Tensor:
+        return scaled * self.std + self.mean
+
 
 class Network(nn.Module):
     """A ReLU MLP on standardised features, with two convolutions before it for each image among them.
 
-    Callers apply `scale` themselves, once for many passes over the same rows.
+    Callers apply `scale` themselves, once for many passes over the same rows. Only the layers are on the
+    device: what goes in and what comes out is on the CPU.
     """
 
     def __init__(
-        self, inputs: int, images: list[Image], hidden: list[int], outputs: int, generator: Generator
+        self, inputs: int, images: list[Image], settings: NetworkSettings, outputs: int, generator: Generator
     ) -> None:
         super().__init__()
-        self.scale = Scale(inputs)
-        self.images = images
+        self.images, self.device = images, device(settings.device)
         self.convolutions = nn.ModuleList(_convolutions(image.shape[0]) for image in images)
-        width = self._see(torch.zeros(1, inputs)).shape[1]
-        self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise([width, *hidden]))
-        self.head = nn.Linear([width, *hidden][-1], outputs)
-        for layer in self.modules():
-            if isinstance(layer, nn.Linear | nn.Conv2d) and layer.bias is not None:
-                nn.init.orthogonal_(layer.weight, 0.0 if layer is self.head else 1.0, generator)
-                nn.init.zeros_(layer.bias)
+        widths = [self._see(torch.zeros(1, inputs)).shape[1], *settings.hidden]
+        self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise(widths))
+        self.head = nn.Linear(widths[-1], outputs)
+        initialise(self, [self.head], generator)
+        self.to(self.device)
+        self.scale = Scale(inputs)
 
     def _see(self, rows: Tensor) -> Tensor:
         if not self.images:
@@ -69,12 +74,55 @@ class Network(nn.Module):
             done = end
         return torch.cat([*parts, rows[:, done:]], 1)
 
-    def forward(self, rows: Tensor) -> Tensor:
-        rows = self._see(rows)
+    def body(self, rows: Tensor) -> Tensor:
+        rows = self._see(rows.to(self.device))
         for layer in self.layers:
             rows = layer(rows).relu_()
-        outputs: Tensor = self.head(rows)
-        return outputs
+        return rows
+
+    def forward(self, rows: Tensor) -> Tensor:
+        outputs: Tensor = self.head(self.body(rows))
+        return outputs.cpu()
+
+
+class ValuedNetwork(Network):
+    """Its last output is a value, standardised by `returns`. An LSTM, if any, adds to the last layer."""
+
+    def __init__(self, *network: Any, generator: Generator, recurrent: bool) -> None:
+        super().__init__(*network, generator=generator)  # type: ignore[misc]
+        width, self.returns = self.head.in_features, Scale(1)
+        self.memory_size = 2 * width * recurrent
+        if recurrent:
+            self.core = nn.LSTM(width, width)
+            initialise(self.core, [], generator)
+            self.core.to(self.device)
+
+    def unroll(self, steps: Tensor, memory: Tensor | None) -> tuple[Tensor, Tensor | None]:
+        """The outputs for `steps` [T, B, inputs], and the memory after them."""
+        hidden = self.body(steps.flatten(0, 1)).unflatten(0, steps.shape[:2])
+        if self.memory_size:
+            start = None if memory is None else [h.contiguous() for h in memory.to(self.device)[None].chunk(2, 2)]
+            recalled, last = self.core(hidden, start)
+            hidden, memory = hidden + recalled, torch.cat(last, 2)[0].cpu()
+        return self.head(hidden).cpu(), memory
+
+
+def initialise(network: nn.Module, heads: list[nn.Module], generator: Generator) -> None:
+    """Every layer's first weights come from the generator. Heads start at zero."""
+    for layer in network.modules():
+        if isinstance(layer, nn.Linear | nn.Conv2d | nn.LSTM | nn.GRUCell):
+            for weight in layer.parameters():
+                if weight.ndim > 1:
+                    nn.init.orthogonal_(weight, 0.0 if layer in heads else 1.0, generator)
+                else:
+                    nn.init.zeros_(weight)
+
+
+def device(name: str) -> torch.device:
+    try:
+        return torch.zeros(1, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise BadInput(f"torch cannot use the device {name!r}: {str(error).splitlines()[0]}") from None
 
 
 def _convolutions(channels: int) -> nn.Module:

@@ -10,16 +10,16 @@ from torch import Tensor, nn
 from torch.optim.adam import adam
 from torch.optim.rmsprop import rmsprop
 
-from marlwire_services.learning.settings import NetworkSettings
+from marlwire_services.learning.settings import Descent
 
 
 class Optimizer(nn.Module):
-    def __init__(self, parameters: Sequence[Tensor], settings: NetworkSettings) -> None:
+    def __init__(self, parameters: Sequence[Tensor], settings: Descent) -> None:
         super().__init__()
         self.settings, self.weights = settings, list(parameters)
         self.means = self._slots("mean", [torch.zeros_like(weight) for weight in parameters])
         self.squares = self._slots("square", [torch.zeros_like(weight) for weight in parameters])
-        self.steps = self._slots("step", [torch.zeros(()) for _ in parameters])
+        self.steps = self._slots("step", [torch.zeros((), device=weight.device) for weight in parameters])
 
     def _slots(self, name: str, slots: list[Tensor]) -> list[Tensor]:
         for i, slot in enumerate(slots):

@@ -2,21 +2,17 @@
 
 import copy
 
-import safetensors.torch
 import torch
-from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from marlwire.agent import Agent, Query, Setup
 from marlwire.data import Answer, Array
-from marlwire.errors import BadInput
+from marlwire_services.learning import weights
 from marlwire_services.learning.actions import Actions, Categorical
 from marlwire_services.learning.features import Features
-from marlwire_services.learning.networks import Network
+from marlwire_services.learning.networks import Network, ValuedNetwork
 from marlwire_services.learning.settings import NetworkSettings
-
-FORMAT = {"format_version": "1"}
-State = dict[str, Tensor]
+from marlwire_services.learning.weights import State, under
 
 
 class Policy(Agent):
@@ -24,10 +20,17 @@ class Policy(Agent):
 
     def __init__(self, features: Features, actions: Actions, actor: Network) -> None:
         self.features, self.actions, self.actor = features, actions, actor
+        self.memory_size = actor.memory_size if isinstance(actor, ValuedNetwork) else 0
 
     def act(self, query: Query) -> Answer:
         with torch.inference_mode():
-            outputs = self.actor(self.actor.scale(torch.from_numpy(self.features(query.view)[0])))
+            actor, values, memory = self.actor, None, None
+            seen = actor.scale(torch.from_numpy(self.features(query.view)[0]))
+            if isinstance(actor, ValuedNetwork):
+                steps, memory = actor.unroll(seen[None], tensor(query.memory))
+                outputs, values = steps[0, :, :-1], steps[0, :, -1]
+            else:
+                outputs = actor(seen)
             distribution = self.actions.distribution(outputs, tensor(query.mask))
             if query.greedy:
                 chosen = distribution.mode()
@@ -36,19 +39,19 @@ class Policy(Agent):
             answer = Answer(self.actions.to_game(chosen))
             if query.details and isinstance(distribution, Categorical):
                 answer.probabilities = distribution.probabilities.numpy()
+            if query.details and isinstance(actor, ValuedNetwork) and values is not None:
+                answer.values = actor.returns.undo(values).numpy()
+            answer.memory = None if memory is None else memory.numpy()
         return answer
 
     def snapshot(self) -> "Policy":
         return Policy(self.features, self.actions, copy.deepcopy(self.actor))
 
     def save(self) -> bytes:
-        return safetensors.torch.save({k: v.contiguous() for k, v in self._state().items()}, FORMAT)
+        return weights.save(self._state())
 
     def restore(self, data: bytes) -> None:
-        try:
-            self._load(safetensors.torch.load(data))
-        except (SafetensorError, RuntimeError, KeyError) as error:
-            raise BadInput(f"these weights do not fit this agent: {' '.join(str(error).split())}") from None
+        weights.load(data, self._load)
 
     def _state(self) -> State:
         return self.actor.state_dict(prefix="actor.")
@@ -60,13 +63,17 @@ class Policy(Agent):
 class Trainable(Policy):
     """A policy with the state of its training. Restoring a bare policy sets the actor and leaves the rest."""
 
-    def __init__(self, setup: Setup, settings: NetworkSettings, clipped: bool = False) -> None:
+    def __init__(self, setup: Setup, settings: NetworkSettings, clipped: bool = False, valued: bool = False, recurrent: bool = False) -> None:
         self.generator = torch.Generator().manual_seed(setup.seed)
         features, actions = (
             Features(setup.seat),
             Actions(setup.seat.action_space, settings.initial_std, clipped),
         )
-        actor = Network(features.size, features.images, settings.hidden, actions.outputs, self.generator)
+        shape = features.size, features.images, settings, actions.outputs + valued
+        if valued:
+            actor: Network = ValuedNetwork(*shape, generator=self.generator, recurrent=recurrent)
+        else:
+            actor = Network(*shape, self.generator)
         super().__init__(features, actions, actor)
         self.aids = nn.ModuleDict()
 
@@ -79,10 +86,6 @@ class Trainable(Policy):
         if "generator" in state:
             self.generator.set_state(state["generator"])
             self.aids.load_state_dict(under("aids.", state))
-
-
-def under(prefix: str, state: State) -> State:
-    return {key.removeprefix(prefix): value for key, value in state.items() if key.startswith(prefix)}
 
 
 def tensor(array: Array | None) -> Tensor | None:

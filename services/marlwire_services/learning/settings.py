@@ -1,4 +1,4 @@
-"""Settings of the learners and the partner model."""
+"""Settings of the learners, the partner model and the world model."""
 
 from typing import Annotated, Literal, get_origin
 
@@ -8,6 +8,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
 NonNegative = Annotated[float, Field(ge=0)]
 Count = Annotated[int, Field(ge=1)]
+Width = Annotated[int, Field(ge=1, le=16_384)]
 
 
 class Section(BaseModel):
@@ -25,22 +26,33 @@ class Section(BaseModel):
         return value.lower() if isinstance(value, str) and get_origin(kind) is Literal else value
 
 
-class NetworkSettings(Section):
-    hidden: list[Annotated[int, Field(ge=1, le=16_384)]] = [64, 64]
-    """Widths of the hidden layers."""
+class Descent(Section):
+    device: str = "cpu"
+    """Where torch keeps the networks, such as `cuda`."""
     optimizer: Literal["adam", "rmsprop"] = "adam"
     """The optimiser of every network."""
     learning_rate: Positive = 3e-3
     """Its step size."""
     max_gradient: Positive | None = 1.0
     """A gradient with a larger norm is scaled down to this; null for no limit."""
+
+
+class NetworkSettings(Descent):
+    hidden: list[Width] = [64, 64]
+    """Widths of the hidden layers."""
     initial_std: Positive = 0.5
     """Deviation of continuous actions at the start, where their bounds are -1 and 1."""
 
 
 class LearnerSettings(NetworkSettings):
-    algorithm: Literal["ppo", "sac", "td3"] = "ppo"
-    """Each has a central critic."""
+    algorithm: Literal["ppo", "sac", "td3", "impala"] = "ppo"
+    """SAC and TD3 have a central critic, and IMPALA a value head on the actor."""
+    critic: Literal["central", "own"] = "central"
+    """PPO: a network that sees every seat's observation, or a value head on the actor."""
+    recurrent: bool = True
+    """IMPALA: whether the actor has an LSTM."""
+    value_weight: Positive = 1.0
+    """PPO, IMPALA: of the value loss."""
     anneal: bool = True
     """Lower the step size linearly to 0 over the budget."""
     discount: Annotated[float, Field(ge=0, lt=1)] = 0.95
@@ -48,13 +60,13 @@ class LearnerSettings(NetworkSettings):
     entropy: NonNegative = 0.01
     """Weight of the entropy bonus; for SAC its first value; for TD3 on discrete actions only."""
     epochs: Count = 4
-    """PPO: passes over a round's steps."""
+    """PPO, IMPALA: passes over a round's steps."""
     minibatches: Count = 4
-    """PPO: updates per pass."""
+    """PPO, IMPALA: updates per pass."""
     clip: Positive = 0.2
     """PPO: how far the probability ratio may move from 1."""
     gae_lambda: Share = 0.8
-    """PPO: of the advantage estimate."""
+    """PPO, IMPALA: of the advantage estimate or the trace."""
     batch: Count = 256
     """SAC, TD3: transitions per update."""
     target_rate: Share = 0.01
@@ -81,3 +93,18 @@ class ModelSettings(NetworkSettings):
     """Gradient steps per lesson."""
     batch: Count = 128
     """Answers per gradient step."""
+
+
+class WorldModelSettings(Descent):
+    width: Annotated[int, Field(ge=8, le=16_384)] = 256
+    """Of the hidden layers."""
+    memory: Width = 64
+    """Of the GRU."""
+    tiles: Annotated[int, Field(ge=2, le=4096)] = 16
+    """How many different tiles of a picture it tells apart."""
+    sample: bool = True
+    """Whether cells and terminations are drawn. Otherwise the likeliest is taken, as in the paper."""
+    balance: Share = 0.0
+    """A class weighs its frequency to the minus this power in the loss."""
+    reward_weight: Positive = 1.0
+    """Of the reward's squared error in the loss."""

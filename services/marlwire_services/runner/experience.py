@@ -1,39 +1,36 @@
-"""Played steps as a learner's experience."""
+"""Played steps as a history, and as a learner's experience."""
+
+from typing import TypeVar
 
 import numpy as np
 
-from marlwire.data import Array, Experience, Frame, View
+from marlwire.data import Array, Experience, Frame, History, View
+
+Steps = TypeVar("Steps", Experience, History)
 
 
-class Recording:
-    def __init__(self, first: Frame, steps: list[tuple[list[Array], Frame]]) -> None:
-        frames = [first, *(frame for _, frame in steps)]
-        self.views = [
-            View.combine(list(seen), np.stack) for seen in zip(*(f.views for f in frames), strict=True)
-        ]
-        self.actions = [np.stack(chosen) for chosen in zip(*(actions for actions, _ in steps), strict=True)]
-        self.active = np.stack([frame.active for frame in frames])
-        self.rewards = np.stack([frame.rewards for frame in frames[1:]])
-        self.terminated = np.stack([frame.terminated for frame in frames[1:]])
-        states = [frame.states for frame in frames[:-1] if frame.states is not None]
-        self.states = np.stack(states) if states else None
-
-    def of(self, seat: int) -> Experience:
-        return Experience(
-            self.views, self.actions, self.active, self.rewards[..., seat], self.terminated[..., seat]
-        )
+def record(first: Frame, steps: list[tuple[list[Array], Frame]]) -> History:
+    frames = [first, *(frame for _, frame in steps)]
+    actions = [np.stack(chosen) for chosen in zip(*(actions for actions, _ in steps), strict=True)]
+    return History(
+        [View.combine(list(seen), np.stack) for seen in zip(*(f.views for f in frames), strict=True)],
+        actions,
+        np.stack([frame.active for frame in frames]),
+        np.stack([frame.rewards for frame in frames])[1:],
+        np.stack([frame.terminated for frame in frames])[1:],
+    )
 
 
-def columns(experience: Experience) -> list[Array]:
+def columns(steps: Experience | History) -> list[Array]:
     """Every array that has time as its first axis and the episode as its second."""
-    seen = [array for view in experience.views for array in view.arrays]
-    return [*seen, *experience.actions, experience.active, experience.rewards, experience.terminated]
+    seen = [array for view in steps.views for array in view.arrays]
+    return [*seen, *steps.actions, steps.active, steps.rewards, steps.terminated]
 
 
-def from_columns(like: Experience, arrays: list[Array]) -> Experience:
+def from_columns(like: Steps, arrays: list[Array]) -> Steps:
     rest = iter(arrays)
     views = [view.like([next(rest) for _ in view.arrays]) for view in like.views]
-    return Experience(views, [next(rest) for _ in like.actions], next(rest), next(rest), next(rest))
+    return type(like)(views, [next(rest) for _ in like.actions], next(rest), next(rest), next(rest))
 
 
 def side_by_side(parts: list[Experience]) -> Experience:
@@ -49,4 +46,7 @@ def side_by_side(parts: list[Experience]) -> Experience:
         if extra:
             longer.active[len(part.rewards) :] = False
         padded.append(columns(longer))
-    return from_columns(parts[0], [np.concatenate(arrays, axis=1) for arrays in zip(*padded, strict=True)])
+    whole = from_columns(parts[0], [np.concatenate(arrays, axis=1) for arrays in zip(*padded, strict=True)])
+    if memories := [part.memory for part in parts if part.memory is not None]:
+        whole.memory = np.concatenate(memories)
+    return whole

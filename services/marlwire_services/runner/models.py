@@ -6,7 +6,9 @@ import numpy as np
 
 from marlwire.agent import Query
 from marlwire.agent_client import AgentClient
-from marlwire.data import Answer, Lesson, View
+from marlwire.data import Answer, Array, Lesson, View
+
+KEPT_LESSONS = 128
 
 
 @dataclass
@@ -15,31 +17,32 @@ class Model:
     partner: int
     source: int
     """The seat whose observation it sees. The mask is always the partner's."""
-    version: int = 0
-    overheard: list[Lesson] = field(default_factory=list)
-    """What the real partner did in play since the last probe."""
+    overheard: dict[int, list[Lesson]] = field(default_factory=dict)
+    """By member: what the real partner did in play since the last probe."""
 
     def shown(self, views: list[View]) -> View:
         return View(views[self.source].leaves, views[self.partner].mask)
 
-    async def ask(self, query: Query, purpose: str) -> Answer:
-        return await self.client.act(query, self.version, purpose)
+    async def ask(self, query: Query, versions: int | list[int], purpose: str) -> Answer:
+        return await self.client.act(query, versions, purpose)
 
-    def overhear(self, lesson: Lesson) -> None:
-        if len(lesson.actions):
-            self.overheard.append(lesson)
+    def overhear(self, view: View, actions: Array, members: Array) -> None:
+        """A row per real answer."""
+        for member in np.unique(members).tolist():
+            lessons, rows = self.overheard.setdefault(member, []), members == member
+            lessons.append(Lesson(view[rows], actions[rows]))
+            del lessons[:-KEPT_LESSONS]
 
-    def take_overheard(self, most: int, rng: np.random.Generator) -> Lesson | None:
+    def take_overheard(self, member: int, most: int, rng: np.random.Generator) -> Lesson | None:
         """A shuffled sample; the rest is dropped."""
-        lessons, self.overheard = self.overheard, []
+        lessons = self.overheard.pop(member, [])
         if not lessons:
             return None
         view = View.combine([lesson.view for lesson in lessons], np.concatenate)
         rows = rng.permutation(len(view))[:most]
         return Lesson(view[rows], np.concatenate([lesson.actions for lesson in lessons])[rows])
 
-    async def teach(self, lessons: list[Lesson]) -> None:
+    async def teach(self, version: int, lessons: list[Lesson]) -> None:
         for lesson in lessons:
             await self.client.fit(lesson)
-        await self.client.publish(self.version + 1, release=[self.version])
-        self.version += 1
+        await self.client.publish(version + 1, release=[version])

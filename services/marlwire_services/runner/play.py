@@ -18,15 +18,16 @@ class SeatPolicy(Protocol):
 class Table:
     """A batch of episodes in a world, and where they stand. The batch is named after its purpose."""
 
-    def __init__(self, world: EnvironmentClient, purpose: str, frame: Frame) -> None:
-        self.world, self.purpose, self.frame = world, purpose, frame
+    def __init__(self, world: EnvironmentClient, batch: str, frame: Frame) -> None:
+        self.world, self.batch, self.frame = world, batch, frame
+        self.purpose = batch
 
     @property
     def finished(self) -> Array:
         return np.flatnonzero(~self.frame.active.any(1))
 
     async def restart(self, rows: Array, seeds: Array) -> None:
-        fresh = await self.world.reset(self.purpose, seeds, self.purpose, rows.tolist())
+        fresh = await self.world.reset(self.batch, seeds, self.purpose, rows.tolist())
         self.frame = _overlay(self.frame, rows, fresh)
 
     async def play(
@@ -39,9 +40,9 @@ class Table:
                 return
             actions = await together(policy.act(step, self.frame) for policy in policies)
             if live.all():
-                self.frame = await self.world.step(self.purpose, actions, self.purpose)
+                self.frame = await self.world.step(self.batch, actions, self.purpose)
             else:
-                moved = await self.world.step(self.purpose, [a[live] for a in actions], self.purpose)
+                moved = await self.world.step(self.batch, [a[live] for a in actions], self.purpose)
                 self.frame = _overlay(self.frame, live, moved)
             yield actions, self.frame
 

@@ -1,41 +1,16 @@
 """Who answers for a seat: its real agent, or its model for the first n_j steps."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from marlwire import spaces
 from marlwire.agent import Query
-from marlwire.agent_client import AgentClient
-from marlwire.data import Answer, Array, Frame, Lesson, View
+from marlwire.data import Array, Frame
 from marlwire.seeds import derive
+from marlwire.spec import Seat
+from marlwire_services.runner.lineup import Lineup
 from marlwire_services.runner.models import Model
-
-
-@dataclass
-class Real:
-    """A real agent at one version."""
-
-    client: AgentClient
-    version: int
-    memory_size: int
-
-    async def ask(self, query: Query, purpose: str) -> Answer:
-        return await self.client.act(query, self.version, purpose)
-
-
-@dataclass
-class Memory:
-    """A recurrent agent's memory at one table, and the steps there that it has not been shown yet."""
-
-    values: Array
-    missed: list[tuple[View, Array]] = field(default_factory=list)
-
-    def forget(self, rows: Array) -> None:
-        self.values[rows] = 0
-        for _, active in self.missed:
-            active[rows] = False
-        self.missed = [(view, active) for view, active in self.missed if active.any()]
 
 
 @dataclass
@@ -43,41 +18,36 @@ class Adaptive:
     """One seat for one play. With no model it is simply the real agent."""
 
     index: int
-    real: Real
-    memory: Memory
+    seat: Seat
+    lineup: Lineup
     purpose: str
     seed: int
     greedy: bool
     model: Model | None = None
-    horizon: int = 0
+
+    def __post_init__(self) -> None:
+        self.horizons = self.lineup.each("horizon")
 
     async def act(self, step: int, frame: Frame) -> Array:
-        active, view, seed = frame.active[:, self.index], frame.views[self.index], derive(self.seed, step)
-        actions = spaces.blank(self.real.client.seat.action_space, len(active))
-        if not active.any():
-            return actions
-        rows = slice(None) if active.all() else active
-        if self.model and step < self.horizon:
-            if self.real.memory_size:
-                self.memory.missed.append((view, active.copy()))
-            answer = await self.model.ask(Query(self.model.shown(frame.views)[rows], seed), self.purpose)
-        else:
-            for age, missed in enumerate(self.memory.missed):
-                await self._ask(*missed, derive(seed, age))
-            self.memory.missed.clear()
-            answer = await self._ask(view, rows, seed)
-            if self.model:
-                self.model.overhear(Lesson(self.model.shown(frame.views)[rows], answer.actions))
-        actions[rows] = answer.actions
+        asked, view, seed = frame.active[:, self.index], frame.views[self.index], derive(self.seed, step)
+        actions, lineup, model = spaces.blank(self.seat.action_space, len(asked)), self.lineup, self.model
+        if model and (modelled := asked & (step < self.horizons)).any():
+            rows, asked = _rows(modelled), asked & ~modelled
+            lineup.miss(view, modelled)
+            versions = lineup.each("model_version", rows)
+            query = Query(model.shown(frame.views)[rows], seed)
+            one = versions.min() == versions.max()
+            answer = await model.ask(query, int(versions[0]) if one else versions.tolist(), self.purpose)
+            actions[rows] = answer.actions
+        if asked.any():
+            await lineup.catch_up(asked, seed, self.purpose)
+            rows = _rows(asked)
+            answer = await lineup.advance(Query(view[rows], seed, self.greedy), rows, self.purpose)
+            actions[rows] = answer.actions
+            if model:
+                model.overhear(model.shown(frame.views)[rows], answer.actions, lineup.picks[rows])
         return actions
 
-    async def _ask(self, view: View, rows: Array | slice, seed: int) -> Answer:
-        memory = self.memory.values[rows] if self.real.memory_size else None
-        answer = await self.real.ask(Query(view[rows], seed, self.greedy, memory=memory), self.purpose)
-        if answer.memory is not None:
-            self.memory.values[rows] = answer.memory
-        return answer
 
-
-def blank_memory(real: Real, rows: int) -> Memory:
-    return Memory(np.zeros((rows, real.memory_size), np.float32))
+def _rows(mask: Array) -> Array | slice:
+    return slice(None) if mask.all() else np.flatnonzero(mask)

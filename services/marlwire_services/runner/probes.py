@@ -9,8 +9,8 @@ from marlwire.data import Answer, Array, Lesson, View
 from marlwire.seeds import derive
 from marlwire_services.experiment.settings import RunnerSettings
 from marlwire_services.learning import model_error
+from marlwire_services.runner.lineup import Real
 from marlwire_services.runner.models import Model
-from marlwire_services.runner.policies import Real
 
 MODEL_DRAWS = 4
 OVERHEARD_ROWS = 1024
@@ -24,10 +24,13 @@ async def probe(
     states: int,
     seed: int,
     settings: RunnerSettings,
-) -> float | None:
-    """The model's error, if there was anything to measure it with. `views` and `active` are [T, B, ...]."""
+) -> tuple[float | None, bool]:
+    """The model's error, if there was anything to measure it with, and whether it has learned.
+
+    `views` and `active` are [T, B, ...].
+    """
     rng, space = np.random.default_rng(seed), real.client.seat.action_space
-    overheard = model.take_overheard(OVERHEARD_ROWS, rng)
+    overheard = model.take_overheard(real.id, OVERHEARD_ROWS, rng)
     lessons, error = [overheard] if overheard else [], None
     active = active[..., model.partner]
     if states and active.any():
@@ -37,17 +40,17 @@ async def probe(
         if answers[0].probabilities is None or not settings.probabilities:
             answers = [Answer(answers[0].actions), await _ask(real, query.part(slice(None), 1), places)]
         shown = model.shown(views)[places]
-        error = await _measure(model, shown, answers, derive(seed, "model"))
+        error = await _measure(model, real, shown, answers, derive(seed, "model"))
         actions = np.concatenate([answer.actions for answer in answers])
         lessons.append(
             Lesson(View.combine([shown] * len(answers), np.concatenate), actions, answers[0].probabilities)
         )
     elif overheard:
-        guess = await model.ask(Query(overheard.view, seed, greedy=True), "probe")
+        guess = await model.ask(Query(overheard.view, seed, greedy=True), real.model_version, "probe")
         error = model_error.mismatch(space, guess.actions, overheard.actions)
-    if lessons and settings.fit:
-        await model.teach(lessons)
-    return error
+    if taught := bool(lessons) and settings.fit:
+        await model.teach(real.model_version, lessons)
+    return error, taught
 
 
 def _choose(active: Array, states: int, recurrent: bool, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -74,13 +77,14 @@ async def _ask(real: Real, query: Query, places: tuple[Array, Array]) -> Answer:
     return Answer.join(answers, steps.argsort(kind="stable").argsort())
 
 
-async def _measure(model: Model, shown: View, answers: list[Answer], seed: int) -> float:
+async def _measure(model: Model, real: Real, shown: View, answers: list[Answer], seed: int) -> float:
     space, known = model.client.seat.action_space, answers[0].probabilities
-    query = Query(View.combine([shown] * MODEL_DRAWS, np.concatenate), seed, details=known is not None)
-    guess = await model.ask(query, "probe")
-    draws = np.split(guess.actions, MODEL_DRAWS)
+    if known is not None:
+        guess = await model.ask(Query(shown, seed, details=True), real.model_version, "probe")
+        if guess.probabilities is not None:
+            return model_error.total_variation(space, known, guess.probabilities)
+    query = Query(View.combine([shown] * MODEL_DRAWS, np.concatenate), seed)
+    draws = np.split((await model.ask(query, real.model_version, "probe")).actions, MODEL_DRAWS)
     if known is None:
         return model_error.energy_distance(space, [answer.actions for answer in answers], draws)
-    if guess.probabilities is None:
-        return model_error.distance_to_probabilities(space, known, draws)
-    return model_error.total_variation(space, known, guess.probabilities[: len(shown)])
+    return model_error.distance_to_probabilities(space, known, draws)

@@ -1,5 +1,7 @@
 """A site's replay buffer: the newest transitions in which its seat acted, joint and rolled out alike."""
 
+from typing import Any
+
 import numpy as np
 
 from marlwire.data import Array, Experience
@@ -26,16 +28,30 @@ class ReplayBuffer:
             steps + np.arange(1 + len(a) - len(experience.rewards))[:, None] for a in columns(experience)
         ]
         new = [array[time, episodes] for array, time in zip(columns(experience), times, strict=True)]
+        self._store(experience, new, None if states is None else states[steps, episodes])
+
+    def _store(self, like: Experience, new: list[Array], states: Array | None) -> None:
         if not self.columns:
-            self.layout = from_columns(experience, [array[:, :0].copy() for array in new])
+            self.layout = from_columns(like, [array[:, :0].copy() for array in new])
             self.columns = [np.zeros((len(a), self.capacity, *a.shape[2:]), a.dtype) for a in new]
-            self.states = None if states is None else np.zeros((self.capacity, states.shape[2]))
-        slots = (self.added + np.arange(len(steps))) % self.capacity
+            self.states = None if states is None else np.zeros((self.capacity, states.shape[1]))
+        slots = (self.added + np.arange(new[0].shape[1])) % self.capacity
         for column, values in zip(self.columns, new, strict=True):
             column[:, slots] = values
         if self.states is not None and states is not None:
-            self.states[slots] = states[steps, episodes]
-        self.added += len(steps)
+            self.states[slots] = states
+        self.added += len(slots)
+
+    def state(self) -> dict[str, Any]:
+        used = len(self)
+        states = None if self.states is None else self.states[:used]
+        held = from_columns(self.layout, [c[:, :used] for c in self.columns]) if self.columns else None
+        return {"added": self.added, "held": held, "states": states}
+
+    def load(self, added: int, held: Experience | None, states: Array | None) -> None:
+        if held is not None:
+            self._store(held, columns(held), states)
+        self.added = added
 
     def sample(self, count: int, rng: np.random.Generator) -> Experience:
         slots = rng.integers(len(self), size=count)

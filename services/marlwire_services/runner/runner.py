@@ -1,174 +1,221 @@
-"""What a runner does on the orchestrator's word."""
+"""What a runner does on the orchestrator's word, and what it keeps."""
 
-from collections import defaultdict
-from collections.abc import AsyncIterator, Sequence
+from typing import Any
 
 import numpy as np
 
-from marlwire import codec, spaces, spec_codec
-from marlwire.agent import Query
-from marlwire.agent_client import AgentClient
-from marlwire.calls import Caller, Client, together
-from marlwire.data import Array, Experience, Frame, Lesson, View
+from marlwire import checks, codec, spec_codec
+from marlwire.calls import Caller, together
+from marlwire.data import Array, Experience, History, View
 from marlwire.environment_client import EnvironmentClient
 from marlwire.errors import Refused
 from marlwire.seeds import derive
 from marlwire.v1 import runner_pb2 as pb
+from marlwire.world_model_client import WorldModelClient
 from marlwire_services.experiment.settings import RunnerSettings
 from marlwire_services.runner import probes
 from marlwire_services.runner.client import RunnerClient
-from marlwire_services.runner.experience import Recording, side_by_side
+from marlwire_services.runner.contacts import Contacts
+from marlwire_services.runner.experience import record
 from marlwire_services.runner.models import Model
-from marlwire_services.runner.play import Table
-from marlwire_services.runner.policies import Adaptive, Memory, Real, blank_memory
+from marlwire_services.runner.planner import Planner
+from marlwire_services.runner.play import SeatPolicy, Table
+from marlwire_services.runner.policies import Adaptive
 from marlwire_services.runner.replay import ReplayBuffer
+from marlwire_services.runner.search import Search
+from marlwire_services.runner.sitting import Sitting
+from marlwire_services.runner.tally import Tally
 
 
 class Runner:
     def __init__(self, caller: Caller, duties: pb.AssignRequest, settings: RunnerSettings) -> None:
-        self.caller, self.settings, self.ego = caller, settings, duties.ego
+        self.settings, self.duties, self.ego = settings, duties, duties.ego
         self.game = spec_codec.decode_game(duties.game)
-        self._world = EnvironmentClient(caller, duties.world, self.game) if duties.HasField("world") else None
+        self.contacts = Contacts(caller, self.game, settings.wire.batch)
         self.models = {
-            j: Model(
-                AgentClient(caller, duties.models[j], self.game.seats[j], settings.wire.batch),
-                partner=j,
-                source=j if settings.shown == "partner" else self.ego,
-            )
+            j: Model(self.contacts.agent(duties.models[j], j), j, j if settings.shown == "partner" else self.ego)
             for j in sorted(duties.models)
         }
-        self.agents: dict[tuple[int, str], AgentClient] = {}
-        self.runners: dict[str, RunnerClient] = {}
-        self.tables: dict[str, tuple[Table, list[Memory]]] = {}
+        self.planner = None
+        if duties.HasField("world_model") and settings.planner:
+            model = self.contacts.client(WorldModelClient, duties.world_model, self.game)
+            self.planner = Planner(model, settings.planner)
+        self.sittings: dict[str, Sitting] = {}
         self.replay = ReplayBuffer(settings.replay.capacity, self.ego) if settings.replay else None
         self.fresh: list[Experience] = []
-        self.recent: tuple[list[View], Array] | None = None
+        self.recent: tuple[list[View], Array, Array] | None = None
+        """For probes: the latest views, who acted on them, and each episode's profile."""
 
     @property
     def world(self) -> EnvironmentClient:
-        if self._world is None:
+        if not self.duties.HasField("world"):
             raise Refused("this runner has no world to play in")
-        return self._world
+        return self.contacts.client(EnvironmentClient, self.duties.world, self.game)
 
-    async def close(self) -> None:
-        models = (model.client for model in self.models.values())
-        clients: list[Client | None] = [self._world, *models, *self.agents.values(), *self.runners.values()]
-        await together(client.close() for client in clients if client)
+    @property
+    def planning(self) -> Planner:
+        if self.planner is None:
+            raise Refused("this runner has no world model")
+        return self.planner
 
-    def _reals(self, players: Sequence[pb.Player]) -> list[Real]:
-        reals = []
-        for j, (seat, player) in enumerate(zip(self.game.seats, players, strict=True)):
-            if (key := (j, player.agent.address)) not in self.agents:
-                self.agents[key] = AgentClient(self.caller, player.agent, seat, self.settings.wire.batch)
-            reals.append(Real(self.agents[key], player.version, player.memory_size))
-        return reals
-
-    async def _begin(self, order: pb.PlayRequest) -> tuple[Frame, AsyncIterator[tuple[list[Array], Frame]]]:
-        """The first frame, and the steps from it."""
-        reals, rng, purpose = self._reals(order.players), np.random.default_rng(order.seed), order.purpose
-        seeds = rng.integers(2**64, size=order.episodes, dtype=np.uint64)
-        table, memories = self.tables.get(purpose, (None, []))
-        if table and order.start == pb.START_CONTINUE and len(rows := table.finished) < order.episodes:
-            if len(rows):
-                await table.restart(rows, seeds[rows])
-            for memory in memories:
-                memory.forget(rows)
-        else:
-            if order.start == pb.START_REPLAY and self.replay:
-                seeds = self.replay.sample_states(order.episodes, rng)
-            first = await self.world.reset(
-                purpose, seeds, purpose, (), purpose == "evaluate", order.keep_states
-            )
-            table, memories = (
-                Table(self.world, purpose, first),
-                [blank_memory(r, order.episodes) for r in reals],
-            )
-            self.tables[purpose] = table, memories
-        policies = [
-            Adaptive(j, real, memory, purpose, derive(order.seed, j), order.greedy)
-            for j, (real, memory) in enumerate(zip(reals, memories, strict=True))
-        ]
-        for j, horizon in order.horizons.items():
-            policies[j].model, policies[j].horizon = self.models[j], horizon
-        return table.frame, table.play(policies, order.steps)
-
-    async def evaluate(self, order: pb.PlayRequest) -> pb.PlayResponse:
-        first, steps = await self._begin(order)
-        returns = np.zeros(first.rewards.shape)
-        totals: defaultdict[str, Array] = defaultdict(lambda: np.zeros(2))
-        async for _, frame in steps:
-            returns += frame.rewards
-            for name, values in frame.metrics.items():
-                totals[name] += np.nansum(values, dtype=float), np.isfinite(values).sum()
-        means = {name: total / count if count else np.nan for name, (total, count) in totals.items()}
-        response = pb.PlayResponse(metrics=means)
-        codec.put(response, returns=returns.astype(np.float32))
+    async def play(self, order: pb.PlayRequest) -> pb.PlayResponse:
+        sitting, tally, steps = await self._sit(order), Tally(), []
+        table, lineups, at_site = sitting.table, sitting.lineups, self.duties.HasField("ego")
+        policies: list[SeatPolicy] = []
+        for j, lineup in enumerate(lineups):
+            model = self.models[j] if any(member.modelled for member in lineup.members.values()) else None
+            seat, seed = self.game.seats[j], derive(order.seed, j)
+            policies.append(Adaptive(j, seat, lineup, order.purpose, seed, order.greedy, model))
+        first, search = table.frame, None
+        if order.search:
+            seed = derive(order.seed, self.ego)
+            policies[self.ego] = search = Search(self.game, self.ego, lineups, self.planning, order.search, seed)
+            search.past.append(([], first))
+        if at_site:
+            await lineups[self.ego].catch_up(first.active[:, self.ego], order.seed, order.purpose)
+        memories = [lineup.memory.copy() if lineup.memory.shape[1] else None for lineup in lineups]
+        async for step in table.play(policies, order.steps):
+            sitting.returns += step[1].rewards
+            tally.add(step[1])
+            if at_site or order.recipients:
+                steps.append(step)
+            if search:
+                search.past.append(step)
+        if order.start == pb.START_CONTINUE and len(table.finished) < order.episodes:
+            sitting.moves += [actions for actions, _ in steps]
+            self.sittings[order.purpose] = sitting
+        response = pb.PlayResponse()
+        if steps:
+            states = [f.states for f in (first, *(frame for _, frame in steps[:-1])) if f.states is not None]
+            history = record(first, steps)
+            await self._share(order, history, np.stack(states) if states else None, sitting.profiles, memories)
+        if not at_site and order.purpose in ("evaluate", "payoff"):
+            codec.put(response, returns=sitting.returns.astype(np.float32))
+            tally.report(response)
+        elif order.purpose == "rollout" and len(table.finished):
+            response.score = sitting.returns[table.finished, self.ego].mean()
         return response
 
-    async def play(self, order: pb.PlayRequest) -> None:
-        first, steps = await self._begin(order)
-        recording = Recording(first, [step async for step in steps])
-        if not order.recipients:
-            self._keep(recording.of(self.ego), recording.states)
-        for site in order.recipients.values():
-            if site.address not in self.runners:
-                self.runners[site.address] = RunnerClient(self.caller, site)
-        sites = {j: self.runners[site.address] for j, site in order.recipients.items()}
-        await together(site.deliver(recording.of(j), recording.states) for j, site in sites.items())
+    async def _sit(self, order: pb.PlayRequest) -> Sitting:
+        members, rng = self.contacts.members(order.players), np.random.default_rng(order.seed)
+        seeds, purpose = rng.integers(2**64, size=order.episodes, dtype=np.uint64), order.purpose
+        picks = [_picks(player, order.episodes, rng) for player in order.players]
+        sitting, past = self.sittings.pop(purpose, None), None
+        if sitting and order.start == pb.START_CONTINUE:
+            await sitting.restart(picks, seeds)
+        elif order.start in (pb.START_RECENT, pb.START_FIRST):
+            past, model = self.planning.starts(order, rng), self.planning.client
+            first = await model.imagine(purpose, past, order.seed, purpose)
+            sitting = Sitting.begin(Table(model, purpose, first), picks, seeds)
+        else:
+            replayed = order.start == pb.START_REPLAY and self.replay
+            starts = self.replay.sample_states(order.episodes, rng) if replayed and self.replay else seeds
+            asked = purpose == "evaluate", order.keep_states, order.film
+            first = await self.world.reset(purpose, starts, purpose, (), *asked)
+            sitting = Sitting.begin(Table(self.world, purpose, first), picks, seeds)
+        for j, lineup in enumerate(sitting.lineups):
+            lineup.cast(members[j])
+            for step in range(len(past.rewards) if past else 0):
+                assert past
+                lineup.miss(past.views[j][step], past.active[step, :, j])
+        return sitting
 
-    def take_delivery(self, experience: Experience, states: Array | None) -> None:
-        self._keep(experience, states)
+    async def _share(
+        self,
+        order: pb.PlayRequest,
+        history: History,
+        states: Array | None,
+        profiles: Array,
+        memories: list[Array | None],
+    ) -> None:
+        """A site keeps what it played; the hub delivers it."""
+
+        def experience(seat: int) -> Experience:
+            return Experience(**vars(history.of(seat)) | {"memory": memories[seat] if order.learn else None})
+
+        async def deliver(seat: int) -> None:
+            request = pb.DeliverRequest(learn=order.learn)
+            codec.put_experience(request.experience, experience(seat))
+            codec.put(request, states=states, profiles=profiles if profiles.any() else None)
+            if self.settings.planner:
+                codec.put(request, rewards=history.rewards, terminated=history.terminated)
+            site = self.contacts.client(RunnerClient, order.recipients[seat])
+            await site.call("Deliver", request, "experience")
+
+        if order.recipients:
+            await together(map(deliver, sorted(order.recipients)))
+            return
+        self._keep(experience(self.ego), states, profiles, order.learn)
+        if self.planner and order.purpose != "plan":
+            self.planner.remember(history, profiles)
+
+    def take_delivery(self, experience: Experience, states: Array | None, profiles: Array, learn: bool) -> None:
+        self._keep(experience, states, profiles, learn)
         for j, model in self.models.items():
             acted = np.nonzero(experience.active[:-1, :, j])
-            model.overhear(Lesson(model.shown(experience.views)[acted], experience.actions[j][acted]))
+            shown = model.shown(experience.views)[acted]
+            model.overhear(shown, experience.actions[j][acted], profiles[acted[1], j])
 
-    def _keep(self, experience: Experience, states: Array | None) -> None:
-        self.fresh.append(experience)
-        self.recent = experience.views, experience.active[:-1]
-        if self.replay is not None:
-            self.replay.add(experience, states)
+    def _keep(self, experience: Experience, states: Array | None, profiles: Array, learn: bool) -> None:
+        if self.models:
+            self.recent = experience.views, experience.active[:-1], profiles
+        if learn:
+            self.fresh.append(experience)
+            if self.replay is not None:
+                self.replay.add(experience, states)
 
-    async def probe(self, order: pb.ProbeRequest) -> dict[int, float]:
-        reals, partners = self._reals(order.players), sorted(order.states)
+    async def probe(self, order: pb.ProbeRequest) -> pb.ProbeResponse:
+        members, partners = self.contacts.members(order.players), sorted(order.states)
         if self.recent is None:
             count = max(1, *order.states.values())
             seeds = np.random.default_rng(order.seed).integers(2**64, size=count, dtype=np.uint64)
             first = await self.world.reset("probe", seeds, "probe")
             await self.world.close_batch("probe", "probe")
-            recent = [view[None] for view in first.views], first.active[None]
+            views, active = [view[None] for view in first.views], first.active[None]
+            profiles = np.zeros(first.active.shape)
         else:
-            recent = self.recent
-        errors = await together(
-            probes.probe(
-                self.models[j], reals[j], *recent, order.states[j], derive(order.seed, j), self.settings
-            )
-            for j in partners
+            views, active, profiles = self.recent
+
+        async def probe(j: int) -> tuple[float | None, bool]:
+            """Where the member itself has played lately, those are the states to ask about."""
+            real = members[j][0]
+            own = active & (profiles[:, j, None] == real.id)
+            where, seed = own if own[..., j].any() else active, derive(order.seed, j)
+            return await probes.probe(self.models[j], real, views, where, order.states[j], seed, self.settings)
+
+        results = dict(zip(partners, await together(map(probe, partners)), strict=True))
+        return pb.ProbeResponse(
+            errors={j: error for j, (error, _) in results.items() if error is not None},
+            taught=[j for j, (_, taught) in results.items() if taught],
         )
-        return {j: error for j, error in zip(partners, errors, strict=True) if error is not None}
 
-    async def train(self, order: pb.TrainRequest) -> dict[str, float]:
-        reals, (fresh, self.fresh) = self._reals(order.players), (self.fresh, [])
-        agent, version, figures = reals[self.ego].client, reals[self.ego].version, {}
-        if not order.transitions:
-            figures = await agent.learn(side_by_side(fresh), order.progress)
-        elif self.replay:
-            batch = self.replay.sample(order.transitions, np.random.default_rng(order.seed))
-            partners = [j for j in range(len(reals)) if j != self.ego]
-            labels = (self._next_actions(batch, j, reals[j], derive(order.seed, j)) for j in partners)
-            batch.next_actions = await together(labels)
-            figures = await agent.learn(batch, order.progress)
-        # Other sites may still be asking for `version`, but none for the one before.
-        await agent.publish(version + 1, release=[version - 1] if version else [])
-        return figures
+    def state(self) -> dict[str, Any]:
+        return {
+            "sittings": [sitting.state() for sitting in self.sittings.values()],
+            "replay": self.replay.state() if self.replay is not None else None,
+            "planner": self.planner and self.planner.state(),
+            "overheard": [list(model.overheard.items()) for model in self.models.values()],
+            "recent": self.recent,
+        }
 
-    async def _next_actions(self, batch: Experience, j: int, real: Real, seed: int) -> Array:
-        """Asked where the ego bootstraps, of a partner that is still there or was cut off with it."""
-        (before, after), views = batch.active, [view[1] for view in batch.views]
-        rows = ~batch.terminated[0] & (after[:, j] | (before[:, j] & ~after[:, self.ego]))
-        actions = spaces.blank(self.game.seats[j].action_space, len(rows))
-        if rows.any():
-            modelled = self.settings.replay and self.settings.replay.targets == "models"
-            view = self.models[j].shown(views) if modelled else views[j]
-            source = self.models[j] if modelled else real
-            actions[rows] = (await source.ask(Query(view[rows], seed), "target")).actions
-        return actions
+    async def load(self, state: dict[str, Any]) -> None:
+        for saved in state["sittings"]:
+            sitting = await Sitting.resume(self.world, saved)
+            self.sittings[sitting.table.batch] = sitting
+        for part, name in ((self.replay, "replay"), (self.planner, "planner")):
+            if part is not None:
+                part.load(**state[name])
+        for model, overheard in zip(self.models.values(), state["overheard"], strict=True):
+            model.overheard = dict(overheard)
+        self.recent = state["recent"]
+
+
+def _picks(player: pb.Player, episodes: int, rng: np.random.Generator) -> Array:
+    ids = np.array([member.id for member in player.members])
+    if player.picks:
+        checks.one_each("picks", player.picks, episodes)
+        return np.array(player.picks)
+    if len(ids) == 1:
+        return ids.repeat(episodes)
+    weights = np.array([member.weight for member in player.members])
+    return rng.choice(ids, episodes, p=weights / weights.sum())

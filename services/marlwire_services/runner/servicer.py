@@ -5,21 +5,27 @@ import threading
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
+import numpy as np
 import uvloop
 
-from marlwire import checks, codec
+from marlwire import checks, codec, tensors, transport
 from marlwire.calls import Caller
-from marlwire.errors import BadInput, validated
+from marlwire.data import History
+from marlwire.errors import BadInput, Refused, validated
 from marlwire.server import Servicer
 from marlwire.v1 import runner_pb2 as pb
+from marlwire.v1 import state_pb2
+from marlwire_services import packing
 from marlwire_services.experiment.settings import RunnerSettings
+from marlwire_services.runner import training
+from marlwire_services.runner.client import RunnerClient
 from marlwire_services.runner.runner import Runner
 
 T = TypeVar("T")
 
 
 class RunnerServicer(Servicer):
-    services = (pb.DESCRIPTOR.services_by_name["RunnerService"],)
+    services = RunnerClient.services
 
     def __init__(self) -> None:
         super().__init__()
@@ -48,7 +54,7 @@ class RunnerServicer(Servicer):
         async def replace() -> None:
             old, self.runner = getattr(self, "runner", None), Runner(caller, request, settings)
             if old:
-                await old.close()
+                await old.contacts.close()
 
         self._run(replace())
         return pb.AssignResponse()
@@ -56,21 +62,39 @@ class RunnerServicer(Servicer):
     def Play(self, request: pb.PlayRequest) -> pb.PlayResponse:
         if not (0 < request.episodes <= checks.MAX_ROWS and request.steps):
             raise BadInput(f"a play has 1 to {checks.MAX_ROWS:,} episodes and at least one step")
-        if request.purpose == "evaluate":
-            return self._run(self.runner.evaluate(request))
-        self._run(self.runner.play(request))
-        return pb.PlayResponse()
+        return self._run(self.runner.play(request))
 
     def Deliver(self, request: pb.DeliverRequest) -> pb.DeliverResponse:
         runner, states = self.runner, codec.optional(request, "states")
         experience = checks.experience(runner.game.seats, runner.ego, codec.experience(request.experience))
         if states is not None:
             states = checks.array("states", states, (*experience.rewards.shape, *states.shape[-1:]), "f8")
-        runner.take_delivery(experience, states)
+        table = experience.active.shape[1:]
+        given = codec.optional(request, "profiles")
+        profiles = np.zeros(table, np.uint32) if given is None else checks.array("profiles", given, table, "u4")
+        runner.take_delivery(experience, states, profiles, request.learn)
+        if runner.planner:
+            outcomes = tensors.decode(request.rewards), tensors.decode(request.terminated)
+            history = History(experience.views, experience.actions, experience.active, *outcomes)
+            runner.planner.remember(checks.history(runner.game.seats, history), profiles)
         return pb.DeliverResponse()
 
     def Probe(self, request: pb.ProbeRequest) -> pb.ProbeResponse:
-        return pb.ProbeResponse(errors=self._run(self.runner.probe(request)))
+        return self._run(self.runner.probe(request))
+
+    def Refit(self, request: pb.RefitRequest) -> pb.RefitResponse:
+        return pb.RefitResponse(figures=self._run(self.runner.planning.refit(request)))
 
     def Train(self, request: pb.TrainRequest) -> pb.TrainResponse:
-        return pb.TrainResponse(figures=self._run(self.runner.train(request)))
+        return pb.TrainResponse(figures=self._run(training.train(self.runner, request)))
+
+    def Export(self, request: state_pb2.ExportRequest) -> list[state_pb2.ExportResponse]:
+        with self.gate.lock:
+            if not hasattr(self, "runner"):
+                raise Refused(NOT_SET_UP)
+            data = packing.pack(self.runner.state())
+        return [state_pb2.ExportResponse(chunk=chunk) for chunk in transport.chunks(data)]
+
+    def Import(self, requests: list[state_pb2.ImportRequest]) -> state_pb2.ImportResponse:
+        self._run(self.runner.load(packing.unpack(b"".join(piece.chunk for piece in requests))))
+        return state_pb2.ImportResponse()

@@ -10,8 +10,9 @@ from typing import Any, TypeVar
 
 import uvloop
 
-from marlwire_services import run_directory
-from marlwire_services.conduct import conduct
+from marlwire_services import opening
+from marlwire_services.conduct import Venue, conduct
+from marlwire_services.orchestrator.roster import Roster
 from marlwire_services.experiment import loading
 from marlwire_services.experiment.settings import Experiment
 from marlwire_services.orchestrator.rounds import Observer
@@ -39,7 +40,9 @@ def run(
     rounds: int | None = None,
     out: str | Path | None = None,
     agents: dict[str, str] | None = None,
+    services: dict[str, str] | None = None,
     settings: dict[str, Any] | None = None,
+    tls: str | Path | None = None,
     observer: Observer | None = None,
 ) -> Result:
     """What `marlwire run` does. `method` is a preset or a file; `settings` may have dotted keys.
@@ -51,16 +54,24 @@ def run(
     experiment = loading.load(method, changes)
     game = Path(experiment.env).stem if ".py:" in experiment.env else experiment.env.replace(":", ".")
     path = Path(out) if out else unused_folder(f"{experiment.method}-{game}")
-    directory = complete(conduct(experiment, path, agents or {}, observer))
-    return Result(path, experiment, directory.summary, directory.progress)
+    return _conducted(opening.new(experiment, path, Roster(agents or {}, services or {})), observer, tls)
 
 
-def evaluate(run: Path, agents: dict[str, str], settings: dict[str, Any]) -> Row:
-    """Scores a run's trained policies, with `agents` in place of some. The run is not changed."""
-    run_directory.read_summary(run)
-    experiment = loading.load(run / "experiment.yaml", settings | {"budget.rounds": 0})
-    with tempfile.TemporaryDirectory() as scratch:
-        return outcome(complete(conduct(experiment, Path(scratch), agents, policies_of=run)).progress[-1])
+def resume(
+    run: str | Path,
+    *,
+    agents: dict[str, str] | None = None,
+    services: dict[str, str] | None = None,
+    tls: str | Path | None = None,
+    observer: Observer | None = None,
+) -> Result:
+    """What `marlwire resume` does. `agents` and `services` are the new addresses of any that have moved."""
+    return _conducted(opening.resumed(Path(run), Roster(agents or {}, services or {})), observer, tls)
+
+
+def _conducted(opened: opening.Opened, observer: Observer | None, tls: str | Path | None) -> Result:
+    directory = complete(conduct(opened, observer, Venue(Path(tls) if tls else None)))
+    return Result(directory.path, opened.experiment, directory.summary, directory.progress)
 
 
 def unused_folder(label: str) -> Path:

@@ -7,8 +7,7 @@ from marlwire.agent import Agent
 from marlwire.agent_servicer import AgentServicer
 from marlwire.errors import BadInput, unknown
 from marlwire.server import Servicer
-from marlwire_services import run_directory
-from marlwire_services.experiment import loading
+from marlwire_services.trained import TrainedRun
 from marlwire_services.topology import ROLES
 
 
@@ -25,6 +24,12 @@ def servicer(role: str, own_code: str | None = None, seat: str = "") -> Servicer
             from marlwire_services import partner_model
 
             return AgentServicer(partner_model.builder(own_code))
+        case "world-model" if own_code:
+            raise BadInput("a world model of your own is a program that you serve; name it with --service")
+        case "world-model":
+            from marlwire_services.world_model.servicer import WorldModelServicer
+
+            return WorldModelServicer()
         case "environment":
             from marlwire_services.environment.servicer import EnvironmentServicer
 
@@ -37,11 +42,12 @@ def servicer(role: str, own_code: str | None = None, seat: str = "") -> Servicer
 
 
 def trained(run: Path, seat: str) -> Servicer:
-    """An agent that plays what the run trained for that seat."""
-    from marlwire_services.agent.built_in import Trained
+    """An agent that plays what the run trained for that seat: its policy, or its final mixture."""
+    from marlwire_services.agent.mixture import Mixture
 
-    seats = [entry["seat"] for entry in run_directory.read_summary(run).get("seats", [])]
-    if not (weights := run_directory.policy_file(run, seat)).exists():
-        held = ", ".join(name for name in seats if run_directory.policy_file(run, name).exists())
-        raise BadInput(f"choose with --seat among the policies of {run}: {held or 'it has none'}")
-    return AgentServicer(Trained(weights, loading.load(run / "experiment.yaml").learner), seat)
+    source = TrainedRun(run)
+    if seat not in source.seats and not (source.shared and not seat):
+        raise BadInput(f"choose with --seat among the seats of {run}: {', '.join(source.seats)}")
+    name = seat or source.seats[0]
+    members = [(source.weights(name, member), weight) for member, weight in source.mixture(name).items()]
+    return AgentServicer(Mixture(members, source.experiment.learner), seat)

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,31 @@ Row = dict[str, Any]
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def replace_file(path: Path, data: bytes) -> None:
+def replace_file(path: Path, data: bytes, durable: bool = False) -> None:
+    """A `durable` file also outlasts a power cut. If writing fails, the old file stays."""
     draft = path.with_name(f".{path.name}.draft")
-    draft.write_bytes(data)
+    try:
+        with draft.open("wb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from None
     draft.replace(path)
+
+
+def read(path: Path) -> list[dict[str, str]]:
+    """The rows that `write` wrote, as text; none if there is no such file."""
+    if not path.exists():
+        return []
+    with path.open(newline="", encoding="utf-8") as file:
+        return [{key: _text(value or "") for key, value in row.items()} for row in csv.DictReader(file)]
+
+
+def _text(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
 
 
 def write(path: Path, rows: Sequence[Row], columns: Iterable[str] = ()) -> None:

@@ -46,6 +46,9 @@ class Bar:
             )
         self.progress.update(self.task, total=1, state="")
 
+    def say(self, news: str) -> None:
+        self.progress.console.print(f"{self.label}: {news}", soft_wrap=True)
+
     def advanced(self, progress: float, evaluation: Row | None) -> None:
         self.progress.update(self.task, completed=progress, visible=progress < 1)
         if evaluation:
@@ -99,14 +102,21 @@ def _table(title: str, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> 
 def closing_table(result: Result) -> None:
     experiment, last, all_in = result.experiment, result.progress[-1], result.summary["all_in"]
     title = f"{experiment.method} on {experiment.env}, seed {experiment.seed}, after {last['round']} rounds"
-    show({title: [outcome(last)]})
-    costs = [[name.replace("_", " "), last[name], all_in[name]] for name in TOTALS if name != "model_steps"]
+    figures = outcome(last)
+    model = {k.removeprefix("world_"): figures.pop(k) for k in list(figures) if k.startswith("world_")}
+    show({title: [figures]} | ({"World model, on held-out steps": [model]} if model else {}))
+    costs = [[name.replace("_", " "), last[name], all_in[name]] for name in TOTALS]
+    costs = [row for row in costs if row[0] != "model steps" or row[2]]
+    purposes = [name for name in last if name.endswith("_queries") and name not in TOTALS and last[name]]
+    costs[1:1] = [[f"  for {name.removesuffix('_queries')}", last[name], None] for name in purposes]
     seats = len(result.summary["seats"])
     costs += [
         ["interactions", last["partner_queries"] // seats, all_in["partner_queries"] // seats],
         ["seconds", None, last["seconds"]],
     ]
     _table("Cost", ["", "training", "with evaluation and overhead"], costs)
+    if not result.summary["repeatable"]:
+        print("\nAn agent does not honour seeds, so this run cannot be repeated exactly.")
     print(f"\nThe run is in {result.directory}")
 
 

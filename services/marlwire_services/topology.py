@@ -1,12 +1,13 @@
 """Which services an experiment needs, and at which site."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from marlwire_envs import catalogue
 from marlwire_services.experiment.settings import Experiment
 
 HUB = "hub"
-ROLES = ("agent", "partner-model", "environment", "runner")
+ROLES = ("agent", "partner-model", "world-model", "environment", "runner")
 
 
 @dataclass(frozen=True)
@@ -29,14 +30,34 @@ def site(experiment: Experiment, seat: str, seats: list[str], own_agent: bool, l
     if learns:
         services.append(_runner(place))
     if learns and experiment.rollout.episodes:
-        kind = experiment.partner_model.kind
         services.append(_environment(experiment, place))
+    if learns and experiment.world_model.updates:
+        services.append(Service(f"{place}.world-model", "world-model", place))
+    if learns and experiment.models_partners:
+        kind = experiment.partner_model.kind
         services += [
             Service(model_name(place, partner), "partner-model", place, None if kind == "network" else kind)
             for partner in seats
             if partner != seat
         ]
     return services
+
+
+def shares_population(experiment: Experiment, symmetric: bool, outside: Collection[str]) -> bool:
+    """Whether PSRO keeps one population, which the first seat trains and the others serve copies of."""
+    return experiment.is_psro and experiment.psro.symmetric and symmetric and not (outside or experiment.scripts)
+
+
+def learners(
+    experiment: Experiment, seats: list[str], symmetric: bool, outside: Mapping[str, bool]
+) -> list[str]:
+    """The seats that learn. `outside` says, for each seat of an outside agent, whether that can learn."""
+    scripts = experiment.scripts
+    if experiment.budget.rounds == 0:
+        return []
+    if shares_population(experiment, symmetric, outside):
+        return seats[:1]
+    return [seat for seat in seats if outside.get(seat, seat not in scripts and "all" not in scripts)]
 
 
 def site_of(seat: str) -> str:

@@ -16,6 +16,7 @@ _HOMES = {
     "QueryRule": "marlwire.query_rule",
     "serve": "marlwire.serving",
     "run": "marlwire_services.api",
+    "resume": "marlwire_services.api",
 }
 __all__ = list(_HOMES)
 

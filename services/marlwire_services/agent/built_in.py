@@ -19,25 +19,3 @@ def build(setup: Setup) -> Agent:
         return scripts.named(setup.settings["script"])
     settings = validated(LearnerSettings, setup.settings, "learner.")
     return LEARNERS[settings.algorithm](setup, settings)
-
-
-class Trained(Agent):
-    """A policy from a run directory. It only acts."""
-
-    def __init__(self, weights: Path, settings: LearnerSettings) -> None:
-        self.weights, self.settings = weights.read_bytes(), settings
-        self.policy: Agent | None = None
-
-    @property
-    def name(self) -> str:
-        return f"trained-{self.settings.algorithm}"
-
-    def configure(self, setup: Setup) -> None:
-        policy = build(Setup(setup.seats, setup.index, settings=self.settings.model_dump())).snapshot()
-        policy.restore(self.weights)
-        self.policy = policy
-
-    def act(self, query: Query) -> Array | Answer:
-        if self.policy is None:
-            raise Refused("a trained policy needs Configure, to learn its seat's spaces")
-        return self.policy.act(query)

@@ -17,6 +17,16 @@ Agents = Annotated[
     list[str] | None,
     typer.Option("--agent", metavar="NAME=HOST:PORT", help="Put an outside agent in a seat."),
 ]
+Services = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--service", metavar="NAME=HOST:PORT", help="Use your own partner model, world model or environment."
+    ),
+]
+Links = Annotated[
+    list[str] | None,
+    typer.Option("--link", metavar="[SITE:]PROFILE", help="Emulate lan, wan, cellular, or delay_ms=N,mbit_s=N."),
+]
 Changes = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, such as learner.discount=0.9."),
@@ -29,8 +39,10 @@ def addresses(texts: list[str] | None) -> dict[str, str]:
     return loading.assignments(texts or [], "NAME=HOST:PORT")
 
 
-def changed(texts: list[str] | None) -> dict[str, Any]:
+def changed(texts: list[str] | None, profiles: list[str] | None = None) -> dict[str, Any]:
+    from marlwire import links
     from marlwire_services.experiment import loading
 
     pairs = loading.assignments(texts or [], "KEY=VALUE")
-    return {key: loading.parse(value, f"--set {key}") for key, value in pairs.items()}
+    link = {"link": links.parse(profiles)} if profiles else {}
+    return link | {key: loading.parse(value, f"--set {key}") for key, value in pairs.items()}

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from marlwire_services.commands import Agents, Changes, Out, addresses, app, changed
+from marlwire_services.commands import Agents, Changes, Links, Out, Services, addresses, app, changed
+from marlwire_services.commands._tls import TlsFolder
 
 
 @app.command()
@@ -20,15 +21,18 @@ def run(
     rounds: Annotated[int | None, typer.Option(help="Cycles of play and learning.")] = None,
     out: Out = None,
     agent: Agents = None,
+    service: Services = None,
+    link: Links = None,
     changes: Changes = None,
+    tls: TlsFolder = None,
 ) -> None:
     """Start the services, train, and print what it cost."""
     from marlwire_services import api, terminal
 
-    agents, settings = addresses(agent), changed(changes)
+    agents, settings = addresses(agent), changed(changes, link)
     with terminal.Bars() as bars:
         bar = bars.add(Path(method).name)
         result = api.run(
-            method, env=env, seed=seed, rounds=rounds, out=out, agents=agents, settings=settings, observer=bar
+            method, env=env, seed=seed, rounds=rounds, out=out, agents=agents, services=addresses(service), tls=tls, settings=settings, observer=bar
         )
     terminal.closing_table(result)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from marlwire_services.commands import Agents, Changes, addresses, app, changed
+from marlwire_services.commands import Agents, Changes, Links, addresses, app, changed
 
 
 @app.command()
@@ -16,13 +16,14 @@ def sweep(
         int | None, typer.Option(min=1, help="Runs at once; by default one per two cores.")
     ] = None,
     agent: Agents = None,
+    link: Links = None,
     changes: Changes = None,
 ) -> None:
     """Run every combination that is not done yet, and tabulate them."""
     from marlwire_services import api, terminal
     from marlwire_services.sweep import execution, plan, results
 
-    study, folder = plan.load(file, changed(changes)), out or Path("runs", file.stem)
+    study, folder = plan.load(file, changed(changes, link)), out or Path("runs", file.stem)
     with terminal.Bars() as bars:
         api.complete(execution.run_all(study, folder, addresses(agent), jobs, bars.add))
     terminal.show(results.write(study, folder))

@@ -1,22 +1,17 @@
-"""One learning site's part of a round: probes, rollouts, training."""
+"""What a learning site can be told to do: roll out, plan, refit its world model, and train."""
 
-import operator
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
-from marlwire import plugins
-from marlwire.errors import MarlwireError
-from marlwire.query_rule import Pair
 from marlwire.seeds import derive
 from marlwire.spec import GameSpec
 from marlwire.v1 import runner_pb2 as pb
-from marlwire_services.experiment.settings import MAX_EPISODES, Experiment
+from marlwire.world_model_client import WorldModelClient
+from marlwire_services.experiment.settings import Experiment
 from marlwire_services.orchestrator import rules
+from marlwire_services.orchestrator.seated import Seated
+from marlwire_services.orchestrator.stand_ins import StandIns
 from marlwire_services.runner.client import RunnerClient
-from marlwire_services.tables import Row
-
-MAX_PASSES = 100
-"""Of probes in one round, whatever a user's rule asks."""
 
 
 def branches(experiment: Experiment, game: GameSpec) -> bool:
@@ -29,70 +24,87 @@ def start_of(name: str) -> Any:
 
 
 class Site:
-    def __init__(self, experiment: Experiment, game: GameSpec, ego: int, runner: RunnerClient) -> None:
-        self.experiment, self.ego, self.runner = experiment, ego, runner
+    def __init__(
+        self,
+        experiment: Experiment,
+        game: GameSpec,
+        ego: int,
+        runner: RunnerClient,
+        models: dict[int, Seated],
+        world_model: WorldModelClient | None,
+    ) -> None:
+        self.experiment, self.ego, self.runner, self.world_model = experiment, ego, runner, world_model
         self.branches = branches(experiment, game)
-        self.rule = rules.build(experiment.query_rule)
-        self.pairs = {j: Pair(game.names[ego], name) for j, name in enumerate(game.names) if j != ego}
+        self.stand_ins = StandIns(experiment, game.names, ego, runner, models)
         self.figures: dict[str, float] = {}
+        self.fitted = False
 
-    async def round(self, number: int, players: list[pb.Player], progress: float) -> list[Row]:
-        """A row of `pairs.csv` for each partner model."""
-        experiment, seed = self.experiment, derive(self.experiment.seed, "site", self.ego, number)
-        rows = await self._roll_out(number, players, progress, seed) if experiment.rollout.episodes else []
-        transitions = experiment.replay.updates * experiment.learner.batch if experiment.off_policy else 0
-        order = pb.TrainRequest(
-            players=players, progress=progress, transitions=transitions, seed=derive(seed, "train")
-        )
-        self.figures = dict((await self.runner.call("Train", order, "control")).figures)
-        return rows
-
-    async def _roll_out(self, number: int, players: list[pb.Player], progress: float, seed: int) -> list[Row]:
-        rollout, pairs = self.experiment.rollout, list(self.pairs.values())
-        await self._probe(players, seed)
-        k = rollout.length(progress)
-        horizons = {j: self._decide(self.rule.horizon, k, k, pair, pairs) for j, pair in self.pairs.items()}
+    async def roll_out(
+        self, players: list[pb.Player], k: int, seed: int, start: str = "", search: int = 0
+    ) -> float | None:
+        """In the site's replica. Gives its mean return in the episodes that ended."""
+        rollout = self.experiment.rollout
         order = pb.PlayRequest(
             players=players,
             purpose="rollout",
             episodes=rollout.episodes,
             steps=k,
-            start=start_of("reset" if rollout.start == "replay" and not self.branches else rollout.start),
+            start=start_of(start or ("reset" if rollout.start == "replay" and not self.branches else rollout.start)),
             seed=derive(seed, "rollout"),
-            horizons=horizons,
             keep_states=self.branches,
+            search=search,
+            learn=True,
+        )
+        response = await self.runner.call("Play", order, "control")
+        return response.score if response.HasField("score") else None
+
+    @property
+    def planned_steps(self) -> int:
+        """It follows the world model's error as n_j follows a partner model's, but is at least 1."""
+        planning = self.experiment.planning
+        if planning.tolerance is None:
+            return planning.steps
+        return max(rules.horizon(planning.steps, planning.tolerance, self.figures.get("world_error", 1)), 1)
+
+    async def plan(self, players: list[pb.Player], seed: int) -> None:
+        """In the site's world model."""
+        planning, k = self.experiment.planning, self.planned_steps
+        order = pb.PlayRequest(
+            players=players,
+            purpose="plan",
+            episodes=planning.episodes * planning.steps // k,
+            steps=k,
+            start=start_of(planning.start),
+            seed=derive(seed, "plan"),
+            learn=True,
         )
         await self.runner.call("Play", order, "control")
-        return [
-            {"round": number, **vars(pair), "probes": sum(pair.probes), "k": k, "horizon": horizons[j]}
-            for j, pair in self.pairs.items()
-        ]
+        self.figures["planned_steps"] = k
 
-    async def _probe(self, players: list[pb.Player], seed: int) -> None:
-        """The first pass covers every pair, even with no probes, so that models learn what they overheard."""
-        for pair in self.pairs.values():
-            pair.probes = []
-        wanted = {j: self._decide(self.rule.probes, MAX_EPISODES, pair) for j, pair in self.pairs.items()}
-        for number in range(MAX_PASSES):
-            if not wanted:
-                return
-            order = pb.ProbeRequest(players=players, states=wanted, seed=derive(seed, "probe", number))
-            errors = (await self.runner.call("Probe", order, "control")).errors
-            asked, wanted = wanted, {}
-            for j, states in asked.items():
-                pair = self.pairs[j]
-                pair.error = errors.get(j, pair.error)
-                if states and j in errors:
-                    pair.probes.append(states)
-                    if more := self._decide(self.rule.probes, MAX_EPISODES, pair):
-                        wanted[j] = more
+    async def refit(self, updates: int, seed: int, measure: bool = True) -> None:
+        if updates and not self.fitted:
+            self.fitted, updates = True, updates + self.experiment.world_model.first_updates
+        self.figures |= await self.measure(seed, updates=updates, measure=measure)
 
-    def _decide(self, question: Callable[..., int], most: int, *arguments: Any) -> int:
-        where = f"the query rule's {question.__name__}"
-        try:
-            answer = operator.index(question(*arguments))
-        except Exception as error:
-            raise MarlwireError(f"{where} failed: {plugins.describe(error)}") from error
-        if not 0 <= answer <= most:
-            raise MarlwireError(f"{where} gave {answer}; expected 0 to {most}")
-        return answer
+    async def measure(self, seed: int, profile: Sequence[int] = (), **order: Any) -> dict[str, float]:
+        request = pb.RefitRequest(seed=derive(seed, "refit"), profile=profile, **{"measure": True} | order)
+        figures = (await self.runner.call("Refit", request, "control")).figures
+        return {f"world_{name}": figures[name] for name in sorted(figures)}
+
+    async def train(self, players: list[pb.Player], progress: float, seed: int, release: list[int]) -> None:
+        experiment = self.experiment
+        order = pb.TrainRequest(
+            players=players,
+            progress=progress,
+            transitions=experiment.replay.updates * experiment.learner.batch if experiment.off_policy else 0,
+            seed=derive(seed, "train"),
+            release=release,
+        )
+        self.figures |= (await self.runner.call("Train", order, "control")).figures
+
+    def state(self) -> dict[str, Any]:
+        return {"figures": self.figures, "fitted": self.fitted, "stand_ins": self.stand_ins.state()}
+
+    def load(self, figures: dict[str, float], fitted: bool, stand_ins: dict[str, Any]) -> None:
+        self.figures, self.fitted = figures, fitted
+        self.stand_ins.load(**stand_ins)

@@ -49,6 +49,8 @@ class RunnerServicer(Servicer):
             stamp.run_id,
             stamp.incarnation,
             self.made,
+            self.caller_tls,
+            self.links,
         )
 
         async def replace() -> None:
@@ -56,6 +58,7 @@ class RunnerServicer(Servicer):
             if old:
                 await old.contacts.close()
 
+        self.made.reset()
         self._run(replace())
         return pb.AssignResponse()
 
@@ -91,7 +94,7 @@ class RunnerServicer(Servicer):
     def Export(self, request: state_pb2.ExportRequest) -> list[state_pb2.ExportResponse]:
         with self.gate.lock:
             if not hasattr(self, "runner"):
-                raise Refused(NOT_SET_UP)
+                raise Refused("it is not set up for this run: it has restarted")
             data = packing.pack(self.runner.state())
         return [state_pb2.ExportResponse(chunk=chunk) for chunk in transport.chunks(data)]
 

@@ -8,7 +8,6 @@ from marlwire import codec
 from marlwire.data import Array, Frame
 from marlwire.v1 import runner_pb2 as pb
 
-MAX_PICTURES = 300
 
 
 class Tally:
@@ -19,7 +18,7 @@ class Tally:
     def add(self, frame: Frame) -> None:
         for name, values in frame.metrics.items():
             self.totals[name] += np.nansum(values, dtype=float), np.isfinite(values).sum()
-        if frame.pictures is not None and len(self.pictures) < MAX_PICTURES:
+        if frame.pictures is not None:
             self.pictures.append(frame.pictures[0])
 
     def report(self, response: pb.PlayResponse) -> None:

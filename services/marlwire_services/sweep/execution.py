@@ -1,6 +1,7 @@
 """Running a study's trials side by side, skipping those that are done."""
 
 import asyncio
+import contextlib
 import fcntl
 import os
 from collections.abc import Callable
@@ -9,9 +10,10 @@ from pathlib import Path
 
 from marlwire.calls import together
 from marlwire.errors import BadInput, MarlwireError
-from marlwire_services import run_directory
+from marlwire_services import opening, run_directory
 from marlwire_services.conduct import conduct
 from marlwire_services.experiment import loading
+from marlwire_services.orchestrator.roster import Roster
 from marlwire_services.orchestrator.rounds import Observer
 from marlwire_services.sweep.plan import Study, Trial
 
@@ -28,11 +30,8 @@ async def run_all(
     async def run(trial: Trial, agents: dict[str, str]) -> None:
         path = folder / trial.folder
         async with slots:
-            if path.exists():
-                spares = (path.with_name(f"{path.name}.unfinished-{n}") for n in count(1))
-                path.rename(next(spare for spare in spares if not spare.exists()))
             try:
-                await conduct(trial.experiment, path, agents, observer(trial.name))
+                await conduct(_open(trial, agents, path), observer(trial.name))
             except BadInput:
                 raise
             except MarlwireError as error:
@@ -50,6 +49,17 @@ async def run_all(
         raise MarlwireError(f"{len(failures)} of {len(runs)} runs failed; the first is {failures[0]}")
 
 
+def _open(trial: Trial, agents: dict[str, str], path: Path) -> opening.Opened:
+    """An unfinished run is resumed if it can be, and otherwise set aside."""
+    if path.exists():
+        with contextlib.suppress(BadInput):
+            if run_directory.read_summary(path).get("outside", {}).keys() == agents.keys():
+                return opening.resumed(path, Roster(agents), trial.experiment)
+        spares = (path.with_name(f"{path.name}.unfinished-{n}") for n in count(1))
+        path.rename(next(spare for spare in spares if not spare.exists()))
+    return opening.new(trial.experiment, path, Roster(agents))
+
+
 def _done(trial: Trial, outside: dict[str, str], folder: Path) -> bool:
     path = folder / trial.folder
     summary = run_directory.read_summary(path) if (path / "summary.json").exists() else {}
@@ -57,6 +67,6 @@ def _done(trial: Trial, outside: dict[str, str], folder: Path) -> bool:
         return False
     if loading.load(path / "experiment.yaml") != trial.experiment:
         raise BadInput(f"{path} was run with other settings; choose another --out")
-    if {service["name"] for service in summary["services"] if service["pid"] is None} != set(outside):
+    if summary.get("outside", {}).keys() != outside.keys():
         raise BadInput(f"{path} was run with outside agents in other seats; choose another --out")
     return True

@@ -29,6 +29,8 @@ def write(study: Study, folder: Path) -> dict[str, list[Row]]:
     final = ["method", *varied, "seeds", "score", "score_interval", *study.file.columns, *COSTS]
     if any(row["target_queries"] for row in table):
         final.insert(final.index("partner_queries") + 1, "target_queries")
+    if any(row["model_steps"] for row in table):
+        final.insert(final.index("real_steps") + 1, "model_steps")
     games = [_game_row(trial, folder) for trial in study.random_play]
     tables.write(folder / "games.csv", games)
     heading = "A score is the mean return per seat and episode"
@@ -86,7 +88,7 @@ def _group_row(group: list[Done]) -> Row:
     for key, first in rows[0].items():
         if key in summary or key == "seed":
             continue
-        values = [row[key] for row in rows]
+        values = [row[key] for row in rows if key in row]
         summary[key] = first if key == "goal" else sum(values) if key == "reached" else fmean(values)
         if key == "score":
             summary["score_interval"] = statistics.half_interval(values)

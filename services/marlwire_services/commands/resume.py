@@ -1,0 +1,26 @@
+"""`marlwire resume`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from marlwire.errors import BadInput
+from marlwire_services.commands import Agents, Changes, Services, addresses, app, changed
+from marlwire_services.commands._tls import TlsFolder
+
+
+@app.command()
+def resume(
+    run: Annotated[Path, typer.Argument(metavar="DIR", help="A run that was stopped, or that failed.")],
+    agent: Agents = None,
+    service: Services = None,
+    tls: TlsFolder = None,
+) -> None:
+    """Go on from a run's checkpoint. --agent and --service give the addresses of any that have moved."""
+    from marlwire_services import api, terminal
+
+    with terminal.Bars() as bars:
+        bar = bars.add(run.name)
+        result = api.resume(run, agents=addresses(agent), services=addresses(service), tls=tls, observer=bar)
+    terminal.closing_table(result)

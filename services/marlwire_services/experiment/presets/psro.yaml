@@ -1,0 +1,16 @@
+about: PSRO with PPO responses and a Nash meta-solver
+budget: {rounds: 8}
+psro: {response_steps: 50000}
+rollout: {episodes: 32, steps: 50}
+learner: {critic: own, hidden: [128, 128], learning_rate: 0.002, value_weight: 0.5}
+evaluation: {every: 1, greedy: false}
+games:
+  harvest:
+    psro: {response_steps: 48000, payoff_episodes: 8}
+    rollout: {episodes: 16, steps: 100}
+    evaluation: {episodes: 128}
+  matrix:
+    psro: {response_steps: 10000, payoff_episodes: 10000}
+    rollout: {episodes: 500, steps: 1}
+    learner: {hidden: [16], learning_rate: 0.05, entropy: 0.0}
+    evaluation: {episodes: 20000}

@@ -3,6 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/ready
 TORCH := $(shell grep '^torch==' requirements.txt)
+NODE := clients/node/dist/ready
 PROTOS := $(wildcard protos/marlwire/v1/*.proto)
 protoc = $(BIN)/python -m grpc_tools.protoc -Iprotos --python_out=$(1) --pyi_out=$(1) $(PROTOS)
 
@@ -11,7 +12,7 @@ protoc = $(BIN)/python -m grpc_tools.protoc -Iprotos --python_out=$(1) --pyi_out
 run: $(READY)
 	$(BIN)/marlwire sweep examples/quick-start.yaml --out runs/quick-start-$(shell date +%Y%m%d-%H%M%S)
 
-test: $(READY)
+test: $(READY) $(NODE)
 	$(BIN)/pytest -q -n 2
 
 lint: $(READY)
@@ -40,6 +41,10 @@ stubs: $(READY)
 	$(call protoc,clients/python)
 
 setup: $(READY)
+
+$(NODE): $(PROTOS) $(wildcard clients/node/*.json clients/node/src/*.ts clients/node/examples/*.ts)
+	cd clients/node && npm ci --ignore-scripts && npm run build
+	touch $@
 
 # torch's CPU build, not the CUDA one of several GB: a local wheel if pip knows of one, or else through uv.
 $(READY): requirements.txt pyproject.toml

@@ -1,6 +1,5 @@
 """Running from Python."""
 
-import tempfile
 import time
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
@@ -12,11 +11,10 @@ import uvloop
 
 from marlwire_services import opening
 from marlwire_services.conduct import Venue, conduct
-from marlwire_services.orchestrator.roster import Roster
 from marlwire_services.experiment import loading
 from marlwire_services.experiment.settings import Experiment
+from marlwire_services.orchestrator.roster import Roster
 from marlwire_services.orchestrator.rounds import Observer
-from marlwire_services.run_directory import outcome
 from marlwire_services.tables import Row
 
 T = TypeVar("T")

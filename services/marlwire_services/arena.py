@@ -65,7 +65,9 @@ class Arena:
 
 
 @contextlib.asynccontextmanager
-async def opened(experiment: Experiment, outside: dict[str, str], tls_folder: Path | None) -> AsyncIterator[Arena]:
+async def opened(
+    experiment: Experiment, outside: dict[str, str], tls_folder: Path | None
+) -> AsyncIterator[Arena]:
     Roster(outside).check()
     caller = new_caller(experiment, tls=Tls.load(tls_folder) if tls_folder else None)
     with tempfile.TemporaryDirectory() as logs:
@@ -78,7 +80,9 @@ async def opened(experiment: Experiment, outside: dict[str, str], tls_folder: Pa
                 for name, address in outside.items():
                     endpoint = team.outsider(f"outside {name}", "agent", topology.site_of(name), address)
                     try:
-                        arena.outside[team.game.names.index(name)] = await team.seat(team.game.names.index(name), endpoint)
+                        arena.outside[team.game.names.index(name)] = await team.seat(
+                            team.game.names.index(name), endpoint
+                        )
                     except CallFailed as error:
                         raise BadInput(str(error)) from error
                 yield arena

@@ -114,13 +114,20 @@ class CombinedGame:
                     players[seat].members[-1].weight = weight
             id = self._id("exploiter", number)
             for seat, site in team.sites.items():
-                await Response(site, team.first[seat], players, number, derive(seed, number, seat)).train(steps, False)
+                await Response(site, team.first[seat], players, number, derive(seed, number, seat)).train(
+                    steps, False
+                )
                 for i in self.seats if self.shared else [seat]:
-                    self.members[i][id], self.pool[i][id] = team.first[seat].member(number, id), f"exploiter of {run.path}"
+                    self.members[i][id], self.pool[i][id] = (
+                        team.first[seat].member(number, id),
+                        f"exploiter of {run.path}",
+                    )
 
     def payoff(self, solution: Solution, seat: int, deviation: int | None = None) -> Form:
         """The seat's expected return under the solution, or when it alone plays `deviation`."""
-        mixtures = [{deviation: 1.0} if i == seat and deviation is not None else m for i, m in enumerate(solution)]
+        mixtures = [
+            {deviation: 1.0} if i == seat and deviation is not None else m for i, m in enumerate(solution)
+        ]
         form: Form = Counter()  # type: ignore[assignment]
         for choice in itertools.product(*(mixture.items() for mixture in mixtures)):
             profile, weight = tuple(id for id, _ in choice), math.prod(w for _, w in choice)
@@ -148,7 +155,9 @@ async def regrets(paths: list[Path], options: Options) -> list[Row]:
         if not run.experiment.is_psro:
             raise BadInput(f"{run.path} is a run of {run.experiment.method}, which has no empirical game")
     game_settings = runs[0].experiment.model_dump(include={"env", "env_args", "evaluation"})
-    experiment = loading.resolve({"method": "psro", "seed": options.seed, **game_settings}, Path(), options.changes)
+    experiment = loading.resolve(
+        {"method": "psro", "seed": options.seed, **game_settings}, Path(), options.changes
+    )
     async with arena.opened(experiment, options.outside, options.tls_folder) as place:
         game = CombinedGame(place, runs)
         await game.pool_runs()
@@ -156,12 +165,17 @@ async def regrets(paths: list[Path], options: Options) -> list[Row]:
             await game.pool_script(script)
         if options.exploiter_steps:
             await game.pool_exploiters(options.exploiter_steps, derive(options.seed, "exploiter"))
-        points = [(run, row, await game.solution(run, int(row["round"]))) for run in runs for row in run.progress]
+        points = [
+            (run, row, await game.solution(run, int(row["round"]))) for run in runs for row in run.progress
+        ]
         figures = await _score(game, [solution for _, _, solution in points], options)
     kinds = [f"{len(runs)} runs' members", *options.scripts, *["exploiters"] * bool(options.exploiter_steps)]
     label = f"{len(game.pool[0])} policies a seat: {', '.join(kinds)}"
     return [
-        {"run": str(run.path), **{name: int(row[name]) for name in ("round", "real_steps", "partner_queries")}}
+        {
+            "run": str(run.path),
+            **{name: int(row[name]) for name in ("round", "real_steps", "partner_queries")},
+        }
         | figure
         | {"deviations": label}
         for (run, row, _), figure in zip(points, figures, strict=True)
@@ -175,7 +189,9 @@ async def _score(game: CombinedGame, solutions: list[Solution], options: Options
     seats, factor = ([0], len(game.seats)) if game.shared else (list(game.seats), 1)
     offers = [[{id: game.payoff(s, i, id) for id in game.pool[i]} for i in seats] for s in solutions]
     await choosing.cover([form for offer in offers for forms in offer for form in forms.values()])
-    chosen = [[max(forms, key=lambda id: choosing.estimate(forms[id])[0]) for forms in offer] for offer in offers]
+    chosen = [
+        [max(forms, key=lambda id: choosing.estimate(forms[id])[0]) for forms in offer] for offer in offers
+    ]
     welfares = [_combine(*((factor, game.payoff(s, i)) for i in seats)) for s in solutions]
     gains = [
         _combine((-1, welfare), *((factor, forms[id]) for forms, id in zip(offer, ids, strict=True)))
@@ -185,6 +201,12 @@ async def _score(game: CombinedGame, solutions: list[Solution], options: Options
     rows = []
     for gain, welfare, ids in zip(gains, welfares, chosen, strict=True):
         mean, variance = scoring.estimate(gain)
-        row: Row = {"sum_regret": mean, "interval": Z_95 * math.sqrt(variance), "welfare": scoring.estimate(welfare)[0]}
-        rows.append(row | {"best_deviation": "; ".join(game.pool[i][id] for i, id in zip(seats, ids, strict=True))})
+        row: Row = {
+            "sum_regret": mean,
+            "interval": Z_95 * math.sqrt(variance),
+            "welfare": scoring.estimate(welfare)[0],
+        }
+        rows.append(
+            row | {"best_deviation": "; ".join(game.pool[i][id] for i, id in zip(seats, ids, strict=True))}
+        )
     return rows

@@ -19,7 +19,6 @@ from marlwire_services.launcher.local import LocalLauncher
 from marlwire_services.opening import Opened
 from marlwire_services.orchestrator.books import Books
 from marlwire_services.orchestrator.keeper import Keeper
-from marlwire_services.orchestrator.roster import Roster
 from marlwire_services.orchestrator.rounds import Observer, Rounds
 from marlwire_services.orchestrator.team import Team, new_caller
 from marlwire_services.run_directory import CHECKPOINT, SEATS, RunDirectory
@@ -87,10 +86,14 @@ class Conductor:
         experiment, venue, path = self.experiment, self.venue, self.directory.path
         tls = Tls.load(venue.tls_folder) if venue.tls_folder else None
         async with contextlib.AsyncExitStack() as stack:
-            local = LocalLauncher(path / "logs", catalogue.family(experiment.env), experiment.pack, venue.tls_folder)
+            local = LocalLauncher(
+                path / "logs", catalogue.family(experiment.env), experiment.pack, venue.tls_folder
+            )
             self.launcher: Launcher = venue.launcher or await stack.enter_async_context(local)
             (path / ".links").unlink(missing_ok=True)
-            links = stack.enter_context(emulation.emulated(experiment.link, None if venue.launcher else path / ".links"))
+            links = stack.enter_context(
+                emulation.emulated(experiment.link, None if venue.launcher else path / ".links")
+            )
             caller = new_caller(experiment, tls=tls, links=links)
             self.metrics = stack.enter_context(metrics.of_orchestrator(caller, *venue.metrics_at))
             saved = self.opened.checkpoint
@@ -104,7 +107,11 @@ class Conductor:
     async def _recover(self, caller: Caller, error: Lost) -> checkpoint.Checkpoint | None:
         path, self.setbacks = self.directory.path / CHECKPOINT, self.setbacks + 1
         saved = checkpoint.read(path) if path.exists() else None
-        if self.setbacks > self.experiment.checkpoint.recoveries or not self.recoverable or (self.begun and not saved):
+        if (
+            self.setbacks > self.experiment.checkpoint.recoveries
+            or not self.recoverable
+            or (self.begun and not saved)
+        ):
             raise error
         self._say(f"{error}; going back to round {saved.state['round'] if saved else 0}")
         self.directory.note(recoveries=self.directory.summary.get("recoveries", 0) + 1)
@@ -123,7 +130,9 @@ class Conductor:
         try:
             await team.open_hub()
             await team.open_sites()
-            rounds = Rounds(team, self.books, self.venue.seats or self.directory.path / SEATS, list(self.venue.settled))
+            rounds = Rounds(
+                team, self.books, self.venue.seats or self.directory.path / SEATS, list(self.venue.settled)
+            )
             with contextlib.closing(rounds.swaps):
                 await self._play(rounds, Keeper(rounds, self.directory.summary["run_id"]), saved)
         except BaseException:
@@ -195,13 +204,16 @@ class Conductor:
             | {"honours_seeds": a.description.honours_seeds}
             for _, a in sorted(rounds.method.agents.items())
         ]
-        targets = metrics.targets([self.metrics, *launcher.metrics.values()], self.directory.path.resolve().name)
+        targets = metrics.targets(
+            [self.metrics, *launcher.metrics.values()], self.directory.path.resolve().name
+        )
         tables.replace_file(self.directory.path / "targets.json", json.dumps(targets).encode())
         self.directory.note(
             services=services,
             orchestrator={"pid": os.getpid(), "metrics": self.metrics},
             seats=seats,
-            repeatable=self.directory.summary.get("repeatable", True) and all(a.description.honours_seeds for a in team.playing),
+            repeatable=self.directory.summary.get("repeatable", True)
+            and all(a.description.honours_seeds for a in team.playing),
             symmetric=topology.shares_population(self.experiment, team.game.symmetric, team.roster.outside),
             reference=team.game.reference,
         )

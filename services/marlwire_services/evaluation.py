@@ -30,7 +30,10 @@ async def evaluate(
         async with arena.opened(experiments[0], outside, tls_folder) as place:
             team, seats = place.team, range(len(place.team.game.seats))
             players = [
-                [place.outside[i].player(0) if i in place.outside else await place.player(run, i) for i in seats]
+                [
+                    place.outside[i].player(0) if i in place.outside else await place.player(run, i)
+                    for i in seats
+                ]
                 for run in runs
             ]
             for run, team.experiment, own in zip(runs, experiments, players, strict=True):
@@ -44,7 +47,15 @@ async def evaluate(
                     returns = []
                     for i in visits:
                         mixed = [*hosts[:i], guests[i], *hosts[i + 1 :]]
-                        response = await joint.evaluate(team, mixed, derive(team.experiment.seed, "cross-play"))
+                        response = await joint.evaluate(
+                            team, mixed, derive(team.experiment.seed, "cross-play")
+                        )
                         returns.append(tensors.decode(response.returns)[:, i].mean(dtype=float))
-                    crossed.append({"run": str(visitor.path), "beside": str(host.path), "score": statistics.fmean(returns)})
+                    crossed.append(
+                        {
+                            "run": str(visitor.path),
+                            "beside": str(host.path),
+                            "score": statistics.fmean(returns),
+                        }
+                    )
     return scores, crossed

@@ -34,4 +34,5 @@ def _rows(section: Any, prefix: str) -> Iterator[str]:
             yield from _rows(field.annotation, f"{prefix}{name}.")
         else:
             default = "" if field.is_required() else json.dumps(field.get_default(call_default_factory=True))
-            yield f"| `{prefix}{name}` | {default.replace(chr(34), '')} | {' '.join(field.description.split())} |"
+            meaning = " ".join(field.description.split())
+            yield f"| `{prefix}{name}` | {default.replace(chr(34), '')} | {meaning} |"

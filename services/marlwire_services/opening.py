@@ -42,7 +42,9 @@ def new(experiment: Experiment, path: Path, roster: Roster) -> Opened:
     rules.build(experiment.query_rule)
     roster.check()
     with _held(path) as directory:
-        directory.create(experiment, run_id=secrets.token_hex(8), outside=roster.outside, outside_services=roster.services)
+        directory.create(
+            experiment, run_id=secrets.token_hex(8), outside=roster.outside, outside_services=roster.services
+        )
         return Opened(experiment, directory, roster, fresh=True)
 
 

@@ -7,8 +7,8 @@ from marlwire.agent import Agent
 from marlwire.agent_servicer import AgentServicer
 from marlwire.errors import BadInput, unknown
 from marlwire.server import Servicer
-from marlwire_services.trained import TrainedRun
 from marlwire_services.topology import ROLES
+from marlwire_services.trained import TrainedRun
 
 
 def servicer(role: str, own_code: str | None = None, seat: str = "") -> Servicer:

@@ -108,13 +108,17 @@ class RunDirectory:
 
     def create(self, experiment: Experiment, **entries: Any) -> None:
         if taken := [name for name in (*FILES, *FOLDERS) if (self.path / name).exists()]:
-            raise BadInput(f"{self.path} already holds a run ({taken[0]}); resume it, or choose another --out")
+            raise BadInput(
+                f"{self.path} already holds a run ({taken[0]}); resume it, or choose another --out"
+            )
         text = yaml.safe_dump(experiment.model_dump(mode="json"), sort_keys=False, allow_unicode=True)
         tables.replace_file(self.path / "experiment.yaml", text.encode())
         (self.path / "policies").mkdir()
         for name in COLUMNS:
             self.write(name, [])
-        self.note(status="running", versions={name: version(name) for name in LIBRARIES}, services=[], **entries)
+        self.note(
+            status="running", versions={name: version(name) for name in LIBRARIES}, services=[], **entries
+        )
 
     def write(self, name: str, rows: list[Row]) -> None:
         tables.write(self.path / name, rows, (COLUMNS | LOGS).get(name, "").split())

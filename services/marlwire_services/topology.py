@@ -45,7 +45,9 @@ def site(experiment: Experiment, seat: str, seats: list[str], own_agent: bool, l
 
 def shares_population(experiment: Experiment, symmetric: bool, outside: Collection[str]) -> bool:
     """Whether PSRO keeps one population, which the first seat trains and the others serve copies of."""
-    return experiment.is_psro and experiment.psro.symmetric and symmetric and not (outside or experiment.scripts)
+    return (
+        experiment.is_psro and experiment.psro.symmetric and symmetric and not (outside or experiment.scripts)
+    )
 
 
 def learners(

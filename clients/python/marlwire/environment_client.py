@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
+
+from google.protobuf.descriptor import ServiceDescriptor
 
 from marlwire import checks, codec, spec_codec
 from marlwire.calls import Caller, Client
@@ -16,7 +18,7 @@ from marlwire.v1.meter_pb2 import Endpoint
 class EnvironmentClient(Client):
     """Frames are checked against `game`, which `open` sets."""
 
-    services = (pb.DESCRIPTOR.services_by_name["EnvironmentService"],)
+    services: ClassVar[tuple[ServiceDescriptor, ...]] = (pb.DESCRIPTOR.services_by_name["EnvironmentService"],)
 
     def __init__(self, caller: Caller, callee: Endpoint, game: GameSpec | None = None) -> None:
         super().__init__(caller, callee)
@@ -38,7 +40,13 @@ class EnvironmentClient(Client):
         report_pictures: bool = False,
     ) -> Frame:
         """`starts` are seeds [rows] or saved states [rows, size]."""
-        request = pb.ResetRequest(batch=batch, rows=rows, held_out=held_out, report_states=report_states, report_pictures=report_pictures)
+        request = pb.ResetRequest(
+            batch=batch,
+            rows=rows,
+            held_out=held_out,
+            report_states=report_states,
+            report_pictures=report_pictures,
+        )
         codec.put(request, **{"seeds" if starts.ndim == 1 else "states": starts})
         return await self._frame("Reset", request, purpose, len(starts))
 

@@ -1,10 +1,7 @@
 """Our own agents, chosen by the settings that arrive with `Configure`."""
 
-from pathlib import Path
-
-from marlwire.agent import Agent, Query, Setup
-from marlwire.data import Answer, Array
-from marlwire.errors import Refused, validated
+from marlwire.agent import Agent, Setup
+from marlwire.errors import validated
 from marlwire_services.agent import scripts
 from marlwire_services.learning.impala import Impala
 from marlwire_services.learning.off_policy import OffPolicy

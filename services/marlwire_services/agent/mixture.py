@@ -47,9 +47,13 @@ class Mixture(Agent):
         for number in np.unique(numbers).astype(int).tolist():
             policy, rows = self.policies[number - 1], np.flatnonzero(numbers == number)
             memory = query.memory[rows, :-1]
-            answer = policy.act(replace(query.part(rows, number), memory=memory if policy.memory_size else None))
+            answer = policy.act(
+                replace(query.part(rows, number), memory=memory if policy.memory_size else None)
+            )
             assert isinstance(answer, Answer)
             memory = memory if answer.memory is None else answer.memory
-            answers.append(replace(answer, memory=np.column_stack([memory, numbers[rows]]).astype(np.float32)))
+            answers.append(
+                replace(answer, memory=np.column_stack([memory, numbers[rows]]).astype(np.float32))
+            )
             places.append(rows)
         return Answer.join(answers, np.concatenate(places).argsort())

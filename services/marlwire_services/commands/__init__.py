@@ -25,7 +25,9 @@ Services = Annotated[
 ]
 Links = Annotated[
     list[str] | None,
-    typer.Option("--link", metavar="[SITE:]PROFILE", help="Emulate lan, wan, cellular, or delay_ms=N,mbit_s=N."),
+    typer.Option(
+        "--link", metavar="[SITE:]PROFILE", help="Emulate lan, wan, cellular, or delay_ms=N,mbit_s=N."
+    ),
 ]
 Changes = Annotated[
     list[str] | None,

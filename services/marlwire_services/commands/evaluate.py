@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from marlwire.errors import BadInput
-from marlwire_services.commands import Agents, Changes, Services, addresses, app, changed
+from marlwire_services.commands import Agents, Changes, addresses, app, changed
 from marlwire_services.commands._tls import TlsFolder
 
 
@@ -14,7 +13,9 @@ from marlwire_services.commands._tls import TlsFolder
 def evaluate(
     runs: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Run directories.")],
     out: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write the scores there too.")] = None,
-    cross_play: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Likewise the cross-play.")] = None,
+    cross_play: Annotated[
+        Path | None, typer.Option(metavar="FILE.csv", help="Likewise the cross-play.")
+    ] = None,
     agent: Agents = None,
     changes: Changes = None,
     tls: TlsFolder = None,
@@ -30,7 +31,13 @@ def evaluate(
         square.setdefault(row["run"], label)[f"beside {numbers[row['beside']]}"] = row["score"]
     terminal.show({"Evaluation": scores})
     if square:
-        terminal.show({"Cross-play: the return of a run's policy in one seat, with another's in the rest": list(square.values())})
+        terminal.show(
+            {
+                "Cross-play: the return of a run's policy in one seat, with another's in the rest": list(
+                    square.values()
+                )
+            }
+        )
     for path, rows in ((out, scores), (cross_play, crossed)):
         if path:
             tables.write(path, rows, ["run"])

@@ -33,6 +33,15 @@ def run(
     with terminal.Bars() as bars:
         bar = bars.add(Path(method).name)
         result = api.run(
-            method, env=env, seed=seed, rounds=rounds, out=out, agents=agents, services=addresses(service), tls=tls, settings=settings, observer=bar
+            method,
+            env=env,
+            seed=seed,
+            rounds=rounds,
+            out=out,
+            agents=agents,
+            services=addresses(service),
+            tls=tls,
+            settings=settings,
+            observer=bar,
         )
     terminal.closing_table(result)

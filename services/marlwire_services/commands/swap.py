@@ -5,9 +5,7 @@ from typing import Annotated
 
 import typer
 
-from marlwire.errors import BadInput
-from marlwire_services.commands import Agents, Changes, Services, addresses, app, changed
-from marlwire_services.commands._tls import TlsFolder
+from marlwire_services.commands import addresses, app
 
 
 @app.command()

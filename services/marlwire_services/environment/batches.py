@@ -78,6 +78,12 @@ class BatchServicer(Servicer, ABC):
             raise NotFound(f"there is no batch {name!r}")
         return self.batches[name]
 
+    def rows_of(self, request: pb.ResetRequest, count: int) -> tuple[OpenBatch, Array]:
+        batch, rows = self.batch(request.batch), np.array(request.rows)
+        if len(rows) != count or (np.diff(rows) <= 0).any() or rows[-1] >= len(batch.live):
+            raise BadInput(f"expected {count} ascending rows below {len(batch.live)}")
+        return batch, rows
+
     def hold(self, name: str, batch: OpenBatch) -> OpenBatch:
         if name not in self.batches and len(self.batches) >= MAX_BATCHES:
             raise Refused(f"{MAX_BATCHES} batches are open, which is the limit; close some")

@@ -37,9 +37,7 @@ class EnvironmentServicer(BatchServicer):
         shape = checks.leading(starts, 1 if kind == "seeds" else 2)
         starts = checks.array(kind, starts, shape, np.uint64 if kind == "seeds" else np.float64)
         if request.rows:
-            batch, rows = self.batch(request.batch), np.array(request.rows)
-            if len(rows) != len(starts) or (np.diff(rows) <= 0).any() or rows[-1] >= len(batch.live):
-                raise BadInput(f"expected {len(starts)} ascending rows below {len(batch.live)}")
+            batch, rows = self.rows_of(request, len(starts))
         else:
             batch, rows = self._new(request.batch, len(starts), request), np.arange(len(starts))
         begin = batch.episodes.reset if kind == "seeds" else batch.episodes.restore

@@ -270,7 +270,11 @@ class Experiment(Section):
 
     @property
     def models_partners(self) -> bool:
-        return self.psro.partner_models if self.is_psro else bool(self.rollout.episodes or self.planning.concurrent)
+        return (
+            self.psro.partner_models
+            if self.is_psro
+            else bool(self.rollout.episodes or self.planning.concurrent)
+        )
 
     def differences(self, other: "Experiment") -> list[str]:
         """Such as `seed is 1 and 2`."""
@@ -289,7 +293,7 @@ class Experiment(Section):
 
 
 def _flat(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in settings.items():
         flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
     return flat

@@ -24,7 +24,13 @@ from marlwire.server import Server
 from marlwire.tls import Tls
 from marlwire_services import roles
 
-PRELOAD = ("agent.built_in", "partner_model", "environment.servicer", "runner.servicer")
+PRELOAD = (
+    "agent.built_in",
+    "partner_model",
+    "environment.servicer",
+    "runner.servicer",
+    "world_model.servicer",
+)
 BIND_TRIES = 100
 T = TypeVar("T")
 

@@ -35,6 +35,12 @@ class Seen:
     def __getitem__(self, rows: Any) -> "Seen":
         return Seen([codes[rows] for codes in self.codes], self.numbers[rows], self.encoding[rows])
 
+    def followed_by(self, other: "Seen") -> "Seen":
+        codes = [torch.cat(pair) for pair in zip(self.codes, other.codes, strict=True)]
+        return Seen(
+            codes, torch.cat([self.numbers, other.numbers]), torch.cat([self.encoding, other.encoding])
+        )
+
 
 class Reader(nn.Module):
     """A seat's parts, its actions, and the layer that encodes what it sees."""

@@ -44,7 +44,7 @@ class PartnerModel(Trainable):
             self.optimizer.descend(loss, settings.learning_rate)
 
     def snapshot(self) -> "PartnerModel":
-        """The whole learner, so that a model can go on from any version. A window is never changed in place."""
+        """The whole learner, so that it can go on from any version. A window never changes in place."""
         shared = [self.features, self.actions, self.settings, self.window]
         return copy.deepcopy(self, {id(part): part for part in shared})
 

@@ -54,11 +54,16 @@ class Impala(Trainable):
                 ratios = (log_prob.detach() - behaviour[:, columns]).exp().numpy()
                 worth = returns.undo(values.detach()).numpy()
                 endings = experience.terminated[:, b], active[:, b]
-                estimates = vtrace(experience.rewards[:, b], worth, ratios, *endings, settings.discount, settings.gae_lambda)
+                estimates = vtrace(
+                    experience.rewards[:, b], worth, ratios, *endings, settings.discount, settings.gae_lambda
+                )
                 target, advantage = (torch.from_numpy(estimate)[acted] for estimate in estimates)
                 returns.update(target[:, None])
                 gain = (log_prob[acted] * advantage / (advantage.square().mean().sqrt() + 1e-8)).mean()
-                value_loss, spread = (values[:-1][acted] - returns(target)).square().mean(), entropy[acted].mean()
+                value_loss, spread = (
+                    (values[:-1][acted] - returns(target)).square().mean(),
+                    entropy[acted].mean(),
+                )
                 loss = settings.value_weight * value_loss - gain - settings.entropy * spread
                 self.optimizer.descend(loss, settings.step_size(progress))
                 figures = {"entropy": spread.item(), "value_loss": value_loss.item()}

@@ -101,7 +101,9 @@ class ValuedNetwork(Network):
         """The outputs for `steps` [T, B, inputs], and the memory after them."""
         hidden = self.body(steps.flatten(0, 1)).unflatten(0, steps.shape[:2])
         if self.memory_size:
-            start = None if memory is None else [h.contiguous() for h in memory.to(self.device)[None].chunk(2, 2)]
+            start = (
+                None if memory is None else [h.contiguous() for h in memory.to(self.device)[None].chunk(2, 2)]
+            )
             recalled, last = self.core(hidden, start)
             hidden, memory = hidden + recalled, torch.cat(last, 2)[0].cpu()
         return self.head(hidden).cpu(), memory

@@ -46,8 +46,7 @@ class Critics(nn.Module):
         self.discrete = bool(actions.counts)
         inputs, outputs = (joint.size, 1 + actions.size) if self.discrete else (joint.size + actions.size, 1)
         self.members = nn.ModuleList(
-            Network(inputs, joint.images, settings, outputs, generator)
-            for _ in range(settings.critics)
+            Network(inputs, joint.images, settings, outputs, generator) for _ in range(settings.critics)
         )
 
     def forward(self, joint: Tensor, action: Tensor) -> Tensor:

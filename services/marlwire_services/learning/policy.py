@@ -63,7 +63,14 @@ class Policy(Agent):
 class Trainable(Policy):
     """A policy with the state of its training. Restoring a bare policy sets the actor and leaves the rest."""
 
-    def __init__(self, setup: Setup, settings: NetworkSettings, clipped: bool = False, valued: bool = False, recurrent: bool = False) -> None:
+    def __init__(
+        self,
+        setup: Setup,
+        settings: NetworkSettings,
+        clipped: bool = False,
+        valued: bool = False,
+        recurrent: bool = False,
+    ) -> None:
         self.generator = torch.Generator().manual_seed(setup.seed)
         features, actions = (
             Features(setup.seat),

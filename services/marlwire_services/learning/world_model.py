@@ -62,7 +62,7 @@ class WorldModel:
         memory = torch.zeros(seats, episodes, self.settings.memory, device=self.settings.device)
         if not steps:
             return [], [], memory
-        before, live = [s[: steps * episodes] for s in seen], self.tensor(history.active[:-1].any(2))
+        before, live = [s[: steps * episodes] for s in seen], self.tensor(history.active[:-1].max(2))
         return self.dynamics.remember(before, list(map(_flat, history.actions)), memory, live)
 
     def _forecasts(self, history: History) -> Iterator[Forecast]:
@@ -86,7 +86,7 @@ class WorldModel:
             each = zip(parts, f.parts, f.before.codes, f.after.codes, strict=True)
             loss = nn.functional.cross_entropy(f.ending, f.true_ending, reduction="none")
             loss = loss + settings.reward_weight * (f.reward - (f.true_reward - scale.mean) / scale.std) ** 2
-            loss = sum((part.loss(*rest, settings.balance) for part, *rest in each), loss)
+            loss = sum((part.loss(guess, old, new, settings.balance) for part, guess, old, new in each), loss)
             losses.append((loss * f.acted).mean())
         total = torch.stack(losses).mean()
         self.optimizer.descend(total, settings.learning_rate)
@@ -118,7 +118,9 @@ class WorldModel:
         misses, cells, rewards, endings = np.zeros(2), [], [], []
         for f in self._forecasts(history):
             reader, scale = self.dynamics.readers[f.seat], self.dynamics.predictors[f.seat].reward
-            for part, predicted, old, new in zip(reader.parts, f.parts, f.before.codes, f.after.codes, strict=True):
+            for part, predicted, old, new in zip(
+                reader.parts, f.parts, f.before.codes, f.after.codes, strict=True
+            ):
                 guess = part.choose(predicted, old, None)[f.acted]
                 misses += part.misses(guess, old[f.acted], new[f.acted])
                 if isinstance(part, Cells):
@@ -149,5 +151,7 @@ def _share(misses: float, baseline: float) -> float:
 
 def _recalls(prefix: str, guess: Array, truth: Array) -> dict[str, float]:
     right = guess == truth
-    recalls = {f"{prefix}recall_{c:g}": float(right[truth == c].mean()) for c in np.unique(truth)[:MAX_RECALLS]}
+    recalls = {
+        f"{prefix}recall_{c:g}": float(right[truth == c].mean()) for c in np.unique(truth)[:MAX_RECALLS]
+    }
     return {f"{prefix}accuracy": float(right.mean()), **recalls}

@@ -20,7 +20,7 @@ class Books:
 
     def __init__(self, directory: RunDirectory, started: float) -> None:
         self.directory, self.ledger = directory, Ledger()
-        self._started = started - (before := directory.summary.get("elapsed_seconds", 0))
+        self._started: float = started - (before := directory.summary.get("elapsed_seconds", 0))
         self.ledger.take_over(tables.read(directory.path / "ledger.csv"))
         self.traffic = Traffic(tables.read(directory.path / "traffic.csv"), before)
 
@@ -29,7 +29,9 @@ class Books:
         return round(time.monotonic() - self._started, 3)
 
     async def read(self, team: Team, runners: list[RunnerClient] | None = None) -> None:
-        for made, _ in await together(r.read_meter(True) for r in (team.runners if runners is None else runners)):
+        for made, _ in await together(
+            r.read_meter(True) for r in (team.runners if runners is None else runners)
+        ):
             self.ledger.readings |= made
         self.ledger.readings |= meter.decode(team.caller.meter.encode(True))
         self.ledger.places |= {name: (e.role, e.site) for name, e in team.endpoints.items()}
@@ -39,6 +41,7 @@ class Books:
         if traffic:
             await self.traffic.read(team.caller, team.runners)
             self.directory.write("traffic.csv", self.traffic.rows())
+            await self.read(team, [])
         self.directory.write("ledger.csv", self.ledger.rows())
         totals = self.ledger.totals(all_in=True)
         self.directory.note(all_in={name: totals[name] for name in TOTALS}, elapsed_seconds=self.seconds)
@@ -50,7 +53,9 @@ class Books:
             await self.read(team, [runner])
             await self.traffic.read(team.caller, [runner])
 
-        await asyncio.gather(*(asyncio.wait_for(last(r), LAST_READING_S) for r in team.runners), return_exceptions=True)
+        await asyncio.gather(
+            *(asyncio.wait_for(last(r), LAST_READING_S) for r in team.runners), return_exceptions=True
+        )
         await self.read(team, [])
         self.directory.write("traffic.csv", self.traffic.rows())
         await self.write(team, traffic=False)

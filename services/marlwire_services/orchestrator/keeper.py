@@ -32,7 +32,11 @@ class Keeper:
         """The services that hold state, by name, and the names of those that cannot give it."""
         team, sites = self.team, self.team.sites.values()
         trained = team.playing if not team.experiment.is_psro else list(team.first.values())
-        trained = [a for a in trained if a.setup.index in team.sites or (team.experiment.is_psro and not a.client.callee.outside)]
+        trained = [
+            a
+            for a in trained
+            if a.setup.index in team.sites or (team.experiment.is_psro and not a.client.callee.outside)
+        ]
         seated = [*trained, *(model for site in sites for model in site.stand_ins.models.values())]
         learners = [one for one in seated if one.can(ABILITY_LEARN) or one.can(ABILITY_FIT)]
         clients: list[AgentClient | StateClient] = [one.client for one in learners if one.saves]
@@ -72,8 +76,12 @@ class Keeper:
         holders, _ = self._holders()
         for agent in self.team.playing:
             name, wrote = agent.client.callee.name, saved.state["implementations"]
-            if (name in saved.parts) != (name in holders) or (name in holders and wrote[name] != agent.description.name):
-                raise BadInput(f"the checkpoint has {wrote[name]!r} as {name}, and {agent.client} is {agent.description.name!r}")
+            if (name in saved.parts) != (name in holders) or (
+                name in holders and wrote[name] != agent.description.name
+            ):
+                raise BadInput(
+                    f"{agent.client} is {agent.description.name!r}; the checkpoint has {wrote[name]!r}"
+                )
         await together(client.restore(saved.parts[name]) for name, client in holders.items())
         await self.rounds.books.read(self.team)
         self.rounds.load(saved.state)

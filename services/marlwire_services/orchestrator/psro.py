@@ -61,7 +61,9 @@ class Psro(Method):
         for seat, mixture in enumerate(self.mixtures):
             for id in np.flatnonzero(mixture).tolist():
                 member = self.populations[seat][id]
-                players[seat].members.append(self._agent(seat, member).member(member.version, id, mixture[id]))
+                players[seat].members.append(
+                    self._agent(seat, member).member(member.version, id, mixture[id])
+                )
         return players
 
     async def round(self, number: int, progress: float) -> None:
@@ -101,9 +103,13 @@ class Psro(Method):
             return
         data = await agent.client.save(version, "control" if self.shared and version else "checkpoint")
         id, ours = self.populations[seat].index(Member(version)), not agent.client.callee.outside
-        tables.replace_file(run_directory.policy_file(self.directory.path, agent.client.seat.name, id, ours), data)
+        tables.replace_file(
+            run_directory.policy_file(self.directory.path, agent.client.seat.name, id, ours), data
+        )
         if self.shared and version:
-            await together(self.team.first[j].client.restore(data, version, "control") for j in self.seats[1:])
+            await together(
+                self.team.first[j].client.restore(data, version, "control") for j in self.seats[1:]
+            )
 
     @property
     def _sizes(self) -> list[int]:
@@ -111,8 +117,15 @@ class Psro(Method):
 
     async def _solve(self, number: int, log: bool = True) -> None:
         team, settings, cells = self.team, self.experiment.psro, self.empirical.missing(self._sizes)
-        listeners = {i: site.runner.callee for i, site in team.sites.items() if site.world_model or site.stand_ins.models}
-        members, seed = list(map(self._members, self.seats)), derive(self.experiment.seed, "payoff", *self._sizes)
+        listeners = {
+            i: site.runner.callee
+            for i, site in team.sites.items()
+            if site.world_model or site.stand_ins.models
+        }
+        members, seed = (
+            list(map(self._members, self.seats)),
+            derive(self.experiment.seed, "payoff", *self._sizes),
+        )
         samples = await joint.simulate(team, members, cells, settings.payoff_episodes, seed, listeners)
         for cell, returns in zip(cells, samples, strict=True):
             self.empirical.add(cell, returns)
@@ -121,7 +134,13 @@ class Psro(Method):
         self.mixtures, self.figures["solver_regret"] = solution.mixtures, solution.regret
         self.directory.write("payoffs.csv", self.empirical.rows())
         rows = [
-            {"round": number, "seat": name, "member": id, "name": self._name(seat, id), "weight": float(weight)}
+            {
+                "round": number,
+                "seat": name,
+                "member": id,
+                "name": self._name(seat, id),
+                "weight": float(weight),
+            }
             for seat, name in enumerate(team.game.names)
             for id, weight in enumerate(self.mixtures[seat])
         ]
@@ -155,7 +174,9 @@ class Psro(Method):
         strategies = []
         for seat, mixture in enumerate(self.mixtures):
             view, strategy = spaces.blank_view(self.team.game.seats[seat], 1), np.zeros(payoffs.shape[seat])
-            for member, weight in itertools.compress(zip(self.populations[seat], mixture, strict=True), mixture):
+            for member, weight in itertools.compress(
+                zip(self.populations[seat], mixture, strict=True), mixture
+            ):
                 agent = self._agent(seat, member)
                 memory = np.zeros((1, size), np.float32) if (size := agent.description.memory_size) else None
                 query = Query(view, greedy=self.experiment.evaluation.greedy, details=True, memory=memory)
@@ -173,7 +194,12 @@ class Psro(Method):
 
     def state(self) -> dict[str, Any]:
         mixtures, payoffs = [mixture.tolist() for mixture in self.mixtures], self.empirical.rows()
-        return {"populations": self.populations, "mixtures": mixtures, "payoffs": payoffs, "figures": self.figures}
+        return {
+            "populations": self.populations,
+            "mixtures": mixtures,
+            "payoffs": payoffs,
+            "figures": self.figures,
+        }
 
     def load(self, state: dict[str, Any]) -> None:
         self.populations = [[Member(*member) for member in members] for members in state["populations"]]

@@ -15,7 +15,7 @@ LEARNING = 2**16 - 1
 
 @dataclass
 class Response:
-    """It ends as version `number` of `agent`. `players` has the coplayers; its own seat's entry is ignored."""
+    """It ends as version `number` of `agent`. Of `players`, only the coplayers count."""
 
     site: Site
     agent: Seated
@@ -29,9 +29,13 @@ class Response:
         site, experiment = self.site, self.site.experiment
         rollout, planning = experiment.rollout, experiment.planning
         self._version = self._first = self.number * VERSIONS_APART
-        await self.agent.client.configure(replace(self.agent.setup, seed=self.seed), self._version, start_from)
+        await self.agent.client.configure(
+            replace(self.agent.setup, seed=self.seed), self._version, start_from
+        )
         batches = math.ceil(real_steps / (rollout.episodes * rollout.steps))
-        warm_start, concurrent, search = (n * plans for n in (planning.warm_start, planning.concurrent, planning.search))
+        warm_start, concurrent, search = (
+            n * plans for n in (planning.warm_start, planning.concurrent, planning.search)
+        )
         self._updates, self._planned = warm_start + batches * (1 + concurrent), 0
         if plans:
             await site.refit(experiment.world_model.updates, self._seed)

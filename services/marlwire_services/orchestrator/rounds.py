@@ -68,12 +68,18 @@ class Rounds:
             await self.books.read(self.team)
         spent = self.spent()
         last = spent >= 1
-        row = await self._evaluate(last) if last or self.number % self.experiment.evaluation.every == 0 else None
+        row = (
+            await self._evaluate(last)
+            if last or self.number % self.experiment.evaluation.every == 0
+            else None
+        )
         self.done = last
         return spent, row
 
     async def take_swaps(self) -> list[Row]:
-        rows = [{"round": self.number, "seconds": self.books.seconds} | row for row in await self.swaps.look()]
+        rows = [
+            {"round": self.number, "seconds": self.books.seconds} | row for row in await self.swaps.look()
+        ]
         self.directory.log("swaps.csv", rows)
         return rows
 
@@ -94,7 +100,9 @@ class Rounds:
         returns, own = tensors.decode(response.returns), await self.method.evaluated(last)
         seconds = self.books.seconds
         if last:
-            self.directory.write("returns.csv", [dict(zip(team.game.names, r, strict=True)) for r in returns.tolist()])
+            self.directory.write(
+                "returns.csv", [dict(zip(team.game.names, r, strict=True)) for r in returns.tolist()]
+            )
             if self.experiment.evaluation.film:
                 await self._film(seed)
         await self.books.read(team)
@@ -103,7 +111,10 @@ class Rounds:
         row["score"] = float(returns.mean(dtype=float))
         row |= {f"{purpose}_queries": totals[f"{purpose}_queries"] for purpose in self.method.purposes} | own
         if self._errors:
-            row |= {"overruled_share": self.steps[0] / self.steps[1], "model_error": statistics.fmean(self._errors)}
+            row |= {
+                "overruled_share": self.steps[0] / self.steps[1],
+                "model_error": statistics.fmean(self._errors),
+            }
         figures = [site.figures for site in team.sites.values()]
         for name in sorted({name for some in figures for name in some} - row.keys()):
             row[name] = statistics.fmean(some[name] for some in figures if name in some)

@@ -26,7 +26,9 @@ class Seated:
 
     def member(self, version: int, id: int = 0, weight: float = 0) -> pb.Member:
         memory_size = self.description.memory_size
-        return pb.Member(agent=self.client.callee, version=version, memory_size=memory_size, id=id, weight=weight)
+        return pb.Member(
+            agent=self.client.callee, version=version, memory_size=memory_size, id=id, weight=weight
+        )
 
     def player(self, version: int, id: int = 0) -> pb.Player:
         return pb.Player(members=[self.member(version, id)])

@@ -53,7 +53,9 @@ class Simultaneous(Method):
         for site in sites:
             self.versions[site.ego] += 1
 
-    async def _learn(self, site: Site, players: list[pb.Player], number: int, progress: float, joint: bool) -> None:
+    async def _learn(
+        self, site: Site, players: list[pb.Player], number: int, progress: float, joint: bool
+    ) -> None:
         experiment, seed = self.experiment, derive(self.experiment.seed, "site", site.ego, number)
         if site.world_model and joint:
             await site.refit(experiment.world_model.updates, seed)
@@ -74,7 +76,9 @@ class Simultaneous(Method):
     async def _save_policy(self, index: int) -> None:
         if (agent := self.agents[index]).saves:
             client = agent.client
-            path = run_directory.policy_file(self.directory.path, client.seat.name, ours=not client.callee.outside)
+            path = run_directory.policy_file(
+                self.directory.path, client.seat.name, ours=not client.callee.outside
+            )
             tables.replace_file(path, await client.save(self.versions[index]))
 
     def welcome(self, index: int, arrival: int) -> None:

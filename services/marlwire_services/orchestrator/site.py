@@ -49,7 +49,9 @@ class Site:
             purpose="rollout",
             episodes=rollout.episodes,
             steps=k,
-            start=start_of(start or ("reset" if rollout.start == "replay" and not self.branches else rollout.start)),
+            start=start_of(
+                start or ("reset" if rollout.start == "replay" and not self.branches else rollout.start)
+            ),
             seed=derive(seed, "rollout"),
             keep_states=self.branches,
             search=search,
@@ -84,10 +86,12 @@ class Site:
     async def refit(self, updates: int, seed: int, measure: bool = True) -> None:
         if updates and not self.fitted:
             self.fitted, updates = True, updates + self.experiment.world_model.first_updates
-        self.figures |= await self.measure(seed, updates=updates, measure=measure)
+        self.figures |= await self._refit(pb.RefitRequest(seed=derive(seed, "refit"), updates=updates, measure=measure))
 
-    async def measure(self, seed: int, profile: Sequence[int] = (), **order: Any) -> dict[str, float]:
-        request = pb.RefitRequest(seed=derive(seed, "refit"), profile=profile, **{"measure": True} | order)
+    async def measure(self, seed: int, profile: Sequence[int]) -> dict[str, float]:
+        return await self._refit(pb.RefitRequest(seed=seed, measure=True, profile=profile))
+
+    async def _refit(self, request: pb.RefitRequest) -> dict[str, float]:
         figures = (await self.runner.call("Refit", request, "control")).figures
         return {f"world_{name}": figures[name] for name in sorted(figures)}
 

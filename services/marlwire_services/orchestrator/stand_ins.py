@@ -33,7 +33,12 @@ class StandIns:
     """A partner's model service holds a version for each member, and its learner works on one at a time."""
 
     def __init__(
-        self, experiment: Experiment, names: list[str], ego: int, runner: RunnerClient, models: dict[int, Seated]
+        self,
+        experiment: Experiment,
+        names: list[str],
+        ego: int,
+        runner: RunnerClient,
+        models: dict[int, Seated],
     ) -> None:
         self.names, self.ego, self.runner, self.models = names, ego, runner, models
         self.rule = rules.build(experiment.query_rule)
@@ -59,7 +64,15 @@ class StandIns:
             member.model_version = stand_in.version
             member.horizon = _decide(self.rule.horizon, k, k, stand_in.pair, pairs)
             probes = sum(stand_in.pair.probes) if log else 0
-            self.rows.append({**vars(stand_in.pair), "member": member.id, "probes": probes, "k": k, "horizon": member.horizon})
+            self.rows.append(
+                {
+                    **vars(stand_in.pair),
+                    "member": member.id,
+                    "probes": probes,
+                    "k": k,
+                    "horizon": member.horizon,
+                }
+            )
         return cast
 
     async def _turn_to(self, j: int, member: int) -> None:
@@ -67,7 +80,9 @@ class StandIns:
             return
         model, self.learning[j] = self.models[j], member
         if (stand_in := self.known.get((j, member))) is None:
-            stand_in = self.known[j, member] = StandIn(Pair(self.names[self.ego], self.names[j]), member * VERSIONS_APART)
+            stand_in = self.known[j, member] = StandIn(
+                Pair(self.names[self.ego], self.names[j]), member * VERSIONS_APART
+            )
             await model.client.configure(model.setup, stand_in.version)
         else:
             await model.client.configure(model.setup, stand_in.version + 1, start_from=stand_in.version)

@@ -68,7 +68,11 @@ class Swaps:
 
     async def _try(self, wish: Wish) -> Row:
         team, number = self.team, len(self.team.roster.arrivals)
-        first = await team.world.reset("swap", np.arange(min(TRIAL_ROWS, team.experiment.evaluation.episodes), dtype=np.uint64), "telemetry")
+        first = await team.world.reset(
+            "swap",
+            np.arange(min(TRIAL_ROWS, team.experiment.evaluation.episodes), dtype=np.uint64),
+            "telemetry",
+        )
         await team.world.close_batch("swap", "telemetry")
         try:
             fitness.check_seats([wish.seat], team.game)
@@ -90,4 +94,11 @@ class Swaps:
 
 def _row(wish: Wish, name: str = "", version: str = "", reason: str = "") -> Row:
     outcome = "refused" if reason else "swapped"
-    return {"seat": wish.seat, "address": wish.address, "name": name, "version": version, "outcome": outcome, "reason": reason}
+    return {
+        "seat": wish.seat,
+        "address": wish.address,
+        "name": name,
+        "version": version,
+        "outcome": outcome,
+        "reason": reason,
+    }

@@ -1,7 +1,7 @@
 """Getting an experiment's services started, checked and configured."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from marlwire import spec_codec
@@ -9,7 +9,7 @@ from marlwire.agent import Setup
 from marlwire.agent_client import AgentClient
 from marlwire.calls import Caller, Client, together
 from marlwire.environment_client import EnvironmentClient
-from marlwire.errors import BadInput, CallFailed, unknown
+from marlwire.errors import BadInput, CallFailed
 from marlwire.seeds import derive
 from marlwire.spec import GameSpec
 from marlwire.v1 import agent_pb2, runner_pb2
@@ -20,8 +20,8 @@ from marlwire_services.experiment.settings import Experiment, PlannerSettings, R
 from marlwire_services.learning.settings import WorldModelSettings
 from marlwire_services.orchestrator import fitness
 from marlwire_services.orchestrator.roster import PLAINTEXT, Roster, bare
-from marlwire_services.orchestrator.site import Site, branches
 from marlwire_services.orchestrator.seated import Seated
+from marlwire_services.orchestrator.site import Site, branches
 from marlwire_services.runner.client import RunnerClient
 from marlwire_services.topology import HUB, Service
 
@@ -30,7 +30,9 @@ C = TypeVar("C", bound=Client)
 
 
 def new_caller(experiment: Experiment, **more: Any) -> Caller:
-    return Caller(f"{HUB}.orchestrator", HUB, experiment.wire.deadline_s, experiment.wire.work_deadline_s, **more)
+    return Caller(
+        f"{HUB}.orchestrator", HUB, experiment.wire.deadline_s, experiment.wire.work_deadline_s, **more
+    )
 
 
 class Team:
@@ -74,7 +76,9 @@ class Team:
         if roster.learners is None:
             able = {names[i]: agent.can(agent_pb2.ABILITY_LEARN) for i, agent in self.first.items()}
             roster.learners = topology.learners(experiment, names, self.game.symmetric, able)
-        plans = [topology.site(experiment, s, names, s not in roster.outside, s in roster.learners) for s in names]
+        plans = [
+            topology.site(experiment, s, names, s not in roster.outside, s in roster.learners) for s in names
+        ]
         services = [service for plan in plans for service in plan]
         fitness.check_services(roster.services, [*topology.hub(experiment), *services])
         placed = {endpoint.name: endpoint for endpoint in await self.place(services)}
@@ -87,7 +91,10 @@ class Team:
         """Starts those that someone else does not run."""
         given = self.roster.services
         ours = iter(await self.launch([service for service in services if service.name not in given]))
-        return [self.outsider(s.name, s.role, s.site, given[s.name]) if s.name in given else next(ours) for s in services]
+        return [
+            self.outsider(s.name, s.role, s.site, given[s.name]) if s.name in given else next(ours)
+            for s in services
+        ]
 
     def outsider(self, name: str, role: str, site: str, address: str) -> Endpoint:
         tls = self.caller.tls is not None and not address.startswith(PLAINTEXT)
@@ -96,7 +103,9 @@ class Team:
     def newcomer(self, number: int, seat: str, address: str) -> Endpoint:
         """In PSRO it joins a population, so even the seat's own site is querying a partner when it asks."""
         name = f"{seat}.swap{number + 1}"
-        return self.outsider(name, "agent", name if self.experiment.is_psro else topology.site_of(seat), address)
+        return self.outsider(
+            name, "agent", name if self.experiment.is_psro else topology.site_of(seat), address
+        )
 
     async def _admit_all(self) -> None:
         roster, index, everyone = self.roster, self.game.names.index, self.experiment.is_psro
@@ -162,8 +171,12 @@ class Team:
             return
         if "environment" in by_role:
             await self._open(by_role["environment"])
-        models = dict(zip(places, await together(self._model(index, *p) for p in places.items()), strict=True))
-        world_model = await self._world_model(index, by_role["world-model"]) if "world-model" in by_role else None
+        models = dict(
+            zip(places, await together(self._model(index, *p) for p in places.items()), strict=True)
+        )
+        world_model = (
+            await self._world_model(index, by_role["world-model"]) if "world-model" in by_role else None
+        )
         runner = await self._assign(by_role["runner"], index, by_role, places)
         self.sites[index] = Site(self.experiment, self.game, index, runner, models, world_model)
 
@@ -186,7 +199,9 @@ class Team:
     ) -> RunnerClient:
         experiment = self.experiment
         planner = PlannerSettings(
-            world_model=experiment.world_model, planning=experiment.planning, discount=experiment.learner.discount
+            world_model=experiment.world_model,
+            planning=experiment.planning,
+            discount=experiment.learner.discount,
         )
         settings = RunnerSettings(
             wire=experiment.wire,

@@ -10,7 +10,7 @@ from marlwire_services.runner.experience import columns, from_columns
 
 
 class Episodes:
-    """The newest frames, with stretches of episodes laid end to end. Each frame has the step taken from it."""
+    """The newest frames, each with the step taken from it. Stretches of episodes lie end to end."""
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
@@ -43,7 +43,9 @@ class Episodes:
         frames: Array = self.columns[-1] & (self.columns[-1][::-1].cumsum()[::-1] <= steps)
         return frames
 
-    def sequences(self, count: int, steps: int, rng: np.random.Generator, among: Array | None = None) -> History:
+    def sequences(
+        self, count: int, steps: int, rng: np.random.Generator, among: Array | None = None
+    ) -> History:
         """To learn from, of the frames `among` if given. Where a stretch ends, the next one follows."""
         usable = self.columns[-1] if among is None else among
         frames = (rng.choice(np.flatnonzero(usable), count) + np.arange(steps + 1)[:, None]) % len(self)

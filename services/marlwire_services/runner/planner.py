@@ -41,10 +41,16 @@ class Planner:
             await self.client.observe(self.kept.sequences(batch, steps, rng))
         if not order.measure or not len(self.held_out):
             return {}
-        among = self.held_out.of(order.profile) if order.profile else self.held_out.newest(self.planning.window // HELD_OUT_EVERY + 1)
+        among = (
+            self.held_out.of(order.profile)
+            if order.profile
+            else self.held_out.newest(self.planning.window // HELD_OUT_EVERY + 1)
+        )
         if not among.any():
             return {}
-        return await self.client.observe(self.held_out.sequences(MEASURED_BATCHES * batch, steps, rng, among), True)
+        return await self.client.observe(
+            self.held_out.sequences(MEASURED_BATCHES * batch, steps, rng, among), True
+        )
 
     def state(self) -> dict[str, Any]:
         return {"seen": self.seen, "stores": [vars(self.kept), vars(self.held_out)]}

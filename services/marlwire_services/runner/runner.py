@@ -1,5 +1,6 @@
 """What a runner does on the orchestrator's word, and what it keeps."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,9 @@ class Runner:
         self.game = spec_codec.decode_game(duties.game)
         self.contacts = Contacts(caller, self.game, settings.wire.batch)
         self.models = {
-            j: Model(self.contacts.agent(duties.models[j], j), j, j if settings.shown == "partner" else self.ego)
+            j: Model(
+                self.contacts.agent(duties.models[j], j), j, j if settings.shown == "partner" else self.ego
+            )
             for j in sorted(duties.models)
         }
         self.planner = None
@@ -69,7 +72,9 @@ class Runner:
         first, search = table.frame, None
         if order.search:
             seed = derive(order.seed, self.ego)
-            policies[self.ego] = search = Search(self.game, self.ego, lineups, self.planning, order.search, seed)
+            policies[self.ego] = search = Search(
+                self.game, self.ego, lineups, self.planning, order.search, seed
+            )
             search.past.append(([], first))
         if at_site:
             await lineups[self.ego].catch_up(first.active[:, self.ego], order.seed, order.purpose)
@@ -88,7 +93,9 @@ class Runner:
         if steps:
             states = [f.states for f in (first, *(frame for _, frame in steps[:-1])) if f.states is not None]
             history = record(first, steps)
-            await self._share(order, history, np.stack(states) if states else None, sitting.profiles, memories)
+            await self._share(
+                order, history, np.stack(states) if states else None, sitting.profiles, memories
+            )
         if not at_site and order.purpose in ("evaluate", "payoff"):
             codec.put(response, returns=sitting.returns.astype(np.float32))
             tally.report(response)
@@ -131,7 +138,7 @@ class Runner:
         """A site keeps what it played; the hub delivers it."""
 
         def experience(seat: int) -> Experience:
-            return Experience(**vars(history.of(seat)) | {"memory": memories[seat] if order.learn else None})
+            return replace(history.of(seat), memory=memories[seat] if order.learn else None)
 
         async def deliver(seat: int) -> None:
             request = pb.DeliverRequest(learn=order.learn)
@@ -149,7 +156,9 @@ class Runner:
         if self.planner and order.purpose != "plan":
             self.planner.remember(history, profiles)
 
-    def take_delivery(self, experience: Experience, states: Array | None, profiles: Array, learn: bool) -> None:
+    def take_delivery(
+        self, experience: Experience, states: Array | None, profiles: Array, learn: bool
+    ) -> None:
         self._keep(experience, states, profiles, learn)
         for j, model in self.models.items():
             acted = np.nonzero(experience.active[:-1, :, j])
@@ -181,7 +190,9 @@ class Runner:
             real = members[j][0]
             own = active & (profiles[:, j, None] == real.id)
             where, seed = own if own[..., j].any() else active, derive(order.seed, j)
-            return await probes.probe(self.models[j], real, views, where, order.states[j], seed, self.settings)
+            return await probes.probe(
+                self.models[j], real, views, where, order.states[j], seed, self.settings
+            )
 
         results = dict(zip(partners, await together(map(probe, partners)), strict=True))
         return pb.ProbeResponse(

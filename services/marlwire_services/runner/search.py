@@ -10,7 +10,7 @@ from marlwire.calls import together
 from marlwire.data import Array, Frame
 from marlwire.seeds import derive
 from marlwire.spec import GameSpec
-from marlwire_services.runner.experience import from_columns, columns, record
+from marlwire_services.runner.experience import columns, from_columns, record
 from marlwire_services.runner.lineup import Lineup
 from marlwire_services.runner.planner import Planner
 
@@ -41,7 +41,9 @@ class Search:
         if answer.probabilities is None or answer.values is None:
             raise own.members[int(own.picks[0])].client.wrong("Act", "search needs probabilities and values")
         with np.errstate(divide="ignore"):
-            keys = np.log(answer.probabilities) + np.random.default_rng(seed).gumbel(size=answer.probabilities.shape)
+            keys = np.log(answer.probabilities) + np.random.default_rng(seed).gumbel(
+                size=answer.probabilities.shape
+            )
         options = np.argsort(-keys, axis=1)[:, : self.width]
         options = np.where(np.isfinite(np.take_along_axis(keys, options, 1)), options, options[:, :1])
         candidates = spaces.from_indices(space, options.ravel())
@@ -66,11 +68,15 @@ class Search:
         history, model, own = record(first, steps), self.planner.client, self.lineups[self.ego]
         if not steps:
             history.actions = [spaces.blank(s.action_space, 0, len(first.active)) for s in self.game.seats]
-        await model.imagine("search", from_columns(history, [a[:, rows] for a in columns(history)]), seed, "plan")
+        await model.imagine(
+            "search", from_columns(history, [a[:, rows] for a in columns(history)]), seed, "plan"
+        )
         await model.fork("search", "branches", np.arange(len(rows)).repeat(self.width).tolist(), "plan")
         then, branches = await model.step("branches", joint, "plan"), rows.repeat(self.width)
         query = Query(then.views[self.ego], seed, details=True)
         values = (await own.ask(query, branches, own.memory[branches], "plan")).values
         assert values is not None
-        scores: Array = then.rewards[:, self.ego] + self.planner.discount * values * ~then.terminated[:, self.ego]
+        scores: Array = (
+            then.rewards[:, self.ego] + self.planner.discount * values * ~then.terminated[:, self.ego]
+        )
         return scores

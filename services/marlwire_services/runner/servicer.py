@@ -74,7 +74,9 @@ class RunnerServicer(Servicer):
             states = checks.array("states", states, (*experience.rewards.shape, *states.shape[-1:]), "f8")
         table = experience.active.shape[1:]
         given = codec.optional(request, "profiles")
-        profiles = np.zeros(table, np.uint32) if given is None else checks.array("profiles", given, table, "u4")
+        profiles = (
+            np.zeros(table, np.uint32) if given is None else checks.array("profiles", given, table, "u4")
+        )
         runner.take_delivery(experience, states, profiles, request.learn)
         if runner.planner:
             outcomes = tensors.decode(request.rewards), tensors.decode(request.terminated)

@@ -4,7 +4,7 @@ Not every game can save its state, but every episode follows from its seed and i
 checkpoint holds those, and the episodes under way are played again from them.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -49,7 +49,7 @@ class Sitting:
         self.began -= self.began.min()
 
     def state(self) -> dict[str, Any]:
-        lineups = [vars(lineup) | {"members": {}} for lineup in self.lineups]
+        lineups = [vars(replace(lineup, members={})) for lineup in self.lineups]
         moves = [np.stack(actions) for actions in zip(*self.moves, strict=True)]
         table = {"batch": self.table.batch, "report_states": self.table.frame.states is not None}
         return vars(self) | {"table": table, "lineups": lineups, "moves": moves}

@@ -9,7 +9,6 @@ from marlwire.data import Array, Frame
 from marlwire.v1 import runner_pb2 as pb
 
 
-
 class Tally:
     def __init__(self) -> None:
         self.totals: defaultdict[str, Array] = defaultdict(lambda: np.zeros(2))
@@ -22,5 +21,7 @@ class Tally:
             self.pictures.append(frame.pictures[0])
 
     def report(self, response: pb.PlayResponse) -> None:
-        response.metrics.update({name: total / n if n else np.nan for name, (total, n) in self.totals.items()})
+        response.metrics.update(
+            {name: total / n if n else np.nan for name, (total, n) in self.totals.items()}
+        )
         codec.put(response, pictures=np.stack(self.pictures) if self.pictures else None)

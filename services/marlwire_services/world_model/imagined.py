@@ -27,13 +27,22 @@ class Imagined(Batch):
         """The rows that `seen`, `memory` and `active` still hold."""
 
     def reset(self, rows: Array, seeds: Array) -> Frame:
-        raise BadInput("a world model starts a new batch, from histories")
+        raise BadInput("a world model starts from histories")
 
     @torch.inference_mode()
     def _keep(self, rows: Array) -> None:
         places = np.searchsorted(self.rows, rows)
         self.seen = [one[places] for one in self.seen]
         self.memory, self.active, self.rows = self.memory[:, places], self.active[places], rows
+
+    @torch.inference_mode()
+    def replace(self, rows: Array, other: "Imagined") -> None:
+        """Puts the episodes of `other` in those rows."""
+        self._keep(np.setdiff1d(self.rows, rows))
+        order = np.argsort(joined := np.concatenate([self.rows, rows]))
+        self.seen = [mine.followed_by(new)[order] for mine, new in zip(self.seen, other.seen, strict=True)]
+        self.memory = torch.cat([self.memory, other.memory], 1)[:, order]
+        self.active, self.rows = np.concatenate([self.active, other.active])[order], joined[order]
 
     def fork(self, rows: Array) -> "Imagined":
         fork = copy.copy(self)

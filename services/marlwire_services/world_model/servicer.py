@@ -26,11 +26,17 @@ class WorldModelServicer(BatchServicer):
         return pb.OpenResponse(game=request.game)
 
     def Reset(self, request: pb.ResetRequest) -> pb.ResetResponse:
-        if request.WhichOneof("start") != "history" or request.rows:
-            raise BadInput("a world model starts a new batch, from histories")
+        if request.WhichOneof("start") != "history":
+            raise BadInput("a world model starts from histories")
         history = checks.history(self.spec.seats, codec.history(request.history))
-        active = history.active[-1]
-        self.hold(request.batch, OpenBatch(Imagined(self.model, history, request.seed), active.any(1)))
+        active, episodes = history.active[-1], Imagined(self.model, history, request.seed)
+        if request.rows:
+            batch, rows = self.rows_of(request, len(active))
+            assert isinstance(batch.episodes, Imagined)
+            batch.episodes.replace(rows, episodes)
+            batch.live[rows] = active.any(1)
+        else:
+            self.hold(request.batch, OpenBatch(episodes, active.any(1)))
         views, response = [view[-1] for view in history.views], pb.ResetResponse()
         nothing = np.zeros(active.shape, np.float32)
         codec.put_frame(response.frame, Frame(views, active, nothing, nothing.astype(bool)))

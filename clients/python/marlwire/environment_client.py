@@ -18,7 +18,9 @@ from marlwire.v1.meter_pb2 import Endpoint
 class EnvironmentClient(Client):
     """Frames are checked against `game`, which `open` sets."""
 
-    services: ClassVar[tuple[ServiceDescriptor, ...]] = (pb.DESCRIPTOR.services_by_name["EnvironmentService"],)
+    services: ClassVar[tuple[ServiceDescriptor, ...]] = (
+        pb.DESCRIPTOR.services_by_name["EnvironmentService"],
+    )
 
     def __init__(self, caller: Caller, callee: Endpoint, game: GameSpec | None = None) -> None:
         super().__init__(caller, callee)

@@ -20,12 +20,18 @@ class Link(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     delay_ms: float = Field(default=0.0, ge=0, le=60_000, description="Added to each round trip.")
-    jitter_ms: float = Field(default=0.0, ge=0, le=60_000, description="A round trip varies by up to this much.")
-    mbit_s: float | None = Field(default=None, ge=0.001, description="Each way, for each site. Null is unlimited.")
+    jitter_ms: float = Field(
+        default=0.0, ge=0, le=60_000, description="A round trip varies by up to this much."
+    )
+    mbit_s: float | None = Field(
+        default=None, ge=0.001, description="Each way, for each site. Null is unlimited."
+    )
 
 
 class LinkSettings(Link):
-    sites: dict[str, Link] = Field(default={}, description="Sites that differ, in the numbers that they give.")
+    sites: dict[str, Link] = Field(
+        default={}, description="Sites that differ, in the numbers that they give."
+    )
 
     @model_validator(mode="before")
     @classmethod

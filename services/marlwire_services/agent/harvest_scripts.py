@@ -50,7 +50,7 @@ class Gather(Agent):
         avoided = (apples & ~wanted) | (cells == orchard.OTHER)
         for step, place in STEPS.items():
             actions[(actions == step) & avoided[:, place][:, 0]] = orchard.TURN_RIGHT
-        options = np.eye(ACTIONS.n)
+        options = np.eye(int(ACTIONS.n))
         hesitation = 0.25 * (cells[:, DISTANCE <= 2] == orchard.OTHER).any(1, keepdims=True)
         chances: Array = (1 - hesitation) * options[actions] + hesitation * options[orchard.IDLE]
         return chances
@@ -61,7 +61,7 @@ class Tagger(Gather):
 
     def chances(self, cells: Array) -> Array:
         aimed = (cells[:, IN_BEAM] == orchard.OTHER).any(1, keepdims=True)
-        return np.where(aimed, np.eye(ACTIONS.n)[orchard.TAG], super().chances(cells))
+        return np.where(aimed, np.eye(int(ACTIONS.n))[orchard.TAG], super().chances(cells))
 
 
 class Sustainable(Gather):

@@ -76,9 +76,8 @@ class Cells(nn.Module):
         votes = before.gather(1, places.flatten(1)[moves]).unflatten(1, (self.voters, -1))
         logits, gates = outputs.split([self.inputs, self.outputs - self.inputs], 1)
         weights = gates.unflatten(1, (self.voters, -1)).gather(2, votes) + self.trust.index_select(0, moves)
-        return (logits.unflatten(1, (self.classes, -1)) + self.impossible).scatter_add(
-            1, votes, GAIN * weights
-        )
+        own_logits: Tensor = logits.unflatten(1, (self.classes, -1)) + self.impossible
+        return own_logits.scatter_add_(1, votes, GAIN * weights)
 
     def loss(self, logits: Tensor, before: Tensor, after: Tensor, balance: float) -> Tensor:
         """Cross-entropy; with `balance`, rare classes weigh more."""

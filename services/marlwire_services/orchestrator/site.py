@@ -86,7 +86,9 @@ class Site:
     async def refit(self, updates: int, seed: int, measure: bool = True) -> None:
         if updates and not self.fitted:
             self.fitted, updates = True, updates + self.experiment.world_model.first_updates
-        self.figures |= await self._refit(pb.RefitRequest(seed=derive(seed, "refit"), updates=updates, measure=measure))
+        self.figures |= await self._refit(
+            pb.RefitRequest(seed=derive(seed, "refit"), updates=updates, measure=measure)
+        )
 
     async def measure(self, seed: int, profile: Sequence[int]) -> dict[str, float]:
         return await self._refit(pb.RefitRequest(seed=seed, measure=True, profile=profile))

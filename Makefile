@@ -4,16 +4,40 @@ BIN := $(VENV)/bin
 READY := $(VENV)/ready
 TORCH := $(shell grep '^torch==' requirements.txt)
 NODE := clients/node/dist/ready
+BARE := build/bare
+AGENT_IMAGE ?= $(subst marlwire:,marlwire-node-agent:,$(IMAGE))
 PROTOS := $(wildcard protos/marlwire/v1/*.proto)
 protoc = $(BIN)/python -m grpc_tools.protoc -Iprotos --python_out=$(1) --pyi_out=$(1) $(PROTOS)
+# torch's CPU build, not the CUDA one of several GB: a local wheel if pip knows of one, or else through uv.
+cpu_torch = $(1)/bin/pip install -q --no-deps --no-index '$(TORCH)+cpu' 2>/dev/null || \
+  { $(1)/bin/pip install -q uv && $(1)/bin/uv pip install -q -p $(1) --torch-backend cpu --no-deps '$(TORCH)'; }
 
-.PHONY: run test lint bench stubs setup study-speaker-listener
+.PHONY: run test test-cluster test-install lint bench stubs setup study-speaker-listener
 
 run: $(READY)
 	$(BIN)/marlwire sweep examples/quick-start.yaml --out runs/quick-start-$(shell date +%Y%m%d-%H%M%S)
 
 test: $(READY) $(NODE)
 	$(BIN)/pytest -q -n 2
+
+# On the cluster that KUBECONFIG names. AGENT_IMAGE is built from clients/node/Dockerfile.
+test-cluster: $(READY)
+	IMAGE='$(IMAGE)' AGENT_IMAGE='$(AGENT_IMAGE)' $(BIN)/pytest -v -s tests/cluster $(ARGS)
+
+# The wheel in a bare environment: with the lowest versions that it declares, then with the newest.
+# torch stays at its CPU build.
+test-install:
+	rm -rf $(BARE) && $(PYTHON) -m venv $(BARE)
+	$(call cpu_torch,$(BARE))
+	$(BARE)/bin/pip wheel -q --no-deps --wheel-dir $(BARE) .
+	sed -n '/^dependencies/,/^]/s/ *"\(.*\)>=\(.*\)",/\1==\2/p' pyproject.toml >$(BARE)/lowest.txt
+	echo '$(TORCH)' >$(BARE)/newest.txt
+	set -e; for versions in lowest newest; do \
+	  $(BARE)/bin/pip install -q --upgrade --upgrade-strategy eager -c $(BARE)/$$versions.txt $(BARE)/*.whl; \
+	  $(BARE)/bin/pip freeze >$(BARE)/$$versions-installed.txt; \
+	  $(BARE)/bin/marlwire sweep examples/quick-start.yaml --out $(BARE)/$$versions; \
+	  $(BARE)/bin/marlwire report $(BARE)/$$versions --out $(BARE)/$$versions.html; \
+	done
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -46,11 +70,9 @@ $(NODE): $(PROTOS) $(wildcard clients/node/*.json clients/node/src/*.ts clients/
 	cd clients/node && npm ci --ignore-scripts && npm run build
 	touch $@
 
-# torch's CPU build, not the CUDA one of several GB: a local wheel if pip knows of one, or else through uv.
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install -q --no-deps --no-index '$(TORCH)+cpu' 2>/dev/null || \
-	  { $(BIN)/pip install -q uv && $(BIN)/uv pip install -q -p $(VENV) --torch-backend cpu --no-deps '$(TORCH)'; }
+	$(call cpu_torch,$(VENV))
 	$(BIN)/pip install -q -r requirements.txt -e .
 	$(BIN)/python -m marlwire_envs.meltingpot.install
 	touch $@

@@ -1,0 +1,1 @@
+"""Runs on Kubernetes: the chart's values, and the orchestrator among services that the chart starts."""

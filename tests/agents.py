@@ -72,3 +72,33 @@ class Tally(marlwire.Agent):
     def restore(self, data):
         assert data == data[:1] * 10_000_000
         self.count = data[0]
+
+
+class Forgetful(Still):
+    """A learner that cannot save."""
+
+    def learn(self, experience, progress):
+        return {}
+
+
+class Paper(marlwire.Agent):
+    def act(self, query):
+        return marlwire.Answer(np.ones(len(query), int), np.tile(np.float32([0, 1, 0]), (len(query), 1)))
+
+
+class Unseeded(marlwire.Agent):
+    honours_seeds = False
+
+    def act(self, query):
+        return np.random.default_rng().integers(5, size=len(query))
+
+
+class Chaser(marlwire.Agent):
+    """In `spread`, accelerates towards the nearest landmark."""
+
+    def act(self, query):
+        landmarks = query.observations[:, 4:10].reshape(-1, 3, 2)
+        nearest = landmarks[np.arange(len(query)), np.linalg.norm(landmarks, axis=2).argmin(1)]
+        x, y = (nearest - 0.4 * query.observations[:, :2]).T
+        actions = np.where(abs(x) > abs(y), 1 + (x > 0), 3 + (y > 0))
+        return marlwire.Answer(actions, np.eye(5, dtype=np.float32)[actions])

@@ -205,3 +205,55 @@ class Turns(AECEnv):
 def turns():
     """A turn-based game, which is refused before it is played."""
     return Turns()
+
+
+class Wanderer(Small):
+    """Episodes of random length, whose state depends on every action and cannot be saved. Masks change."""
+
+    def __init__(self):
+        super().__init__(
+            length=9, sees=Dict(observation=Box(-99, 99, (1,)), action_mask=Box(0, 1, (3,), np.int8))
+        )
+        self.does = dict.fromkeys(self.possible_agents, Discrete(3))
+
+    def reset(self, seed=None, options=None):
+        self.place, self.length = 0.0, 2 + (seed or 0) % 8
+        return super().reset(seed, options)
+
+    def observe(self, agent):
+        mask = (np.arange(3) != self.rng.integers(3)).astype(np.int8)
+        return {"observation": np.array([self.place], np.float32), "action_mask": mask}
+
+    def reward(self, agent, actions):
+        if not self.seen[agent]["action_mask"][actions[agent]]:
+            raise ValueError(f"{agent} played an illegal action")
+        self.place += actions[agent] - 1
+        return -abs(self.place)
+
+
+def wanderer():
+    return Wanderer()
+
+
+class Delay(Small):
+    """A cue at the first step, for which the third action is paid."""
+
+    def __init__(self):
+        super().__init__(length=3, sees=Discrete(3))
+
+    def observe(self, agent):
+        self.cue = (
+            int(self.rng.integers(2)) if self.time == 0 and agent == "agent_0" else getattr(self, "cue", 0)
+        )
+        return 2 if self.time else self.cue
+
+    def terminates(self, agent):
+        return self.time == 3
+
+    def reward(self, agent, actions):
+        return float(self.time == 3 and actions[agent] == self.cue)
+
+
+def delay():
+    """With no memory the best return is 0.5, and with it 1."""
+    return Delay()

@@ -21,6 +21,23 @@ from marlwire.v1.meter_pb2 import Endpoint
 ROOT = Path(__file__).parent.parent
 MARLWIRE = [sys.executable, "-m", "marlwire_services"]
 SMALL = {"evaluation.episodes": 8, "learner.hidden": [16]}
+TINY_WORLD = {
+    "world_model": {"updates": 3, "first_updates": 0, "width": 16, "memory": 4, "batch": 4, "steps": 3},
+    "planning.episodes": 8,
+    "partner_model": {"hidden": [16], "updates": 2},
+    "query_rule": {"probes": 8, "min_probes": 4, "max_probes": 16},
+}
+TINY_RESPONSES = SMALL | {
+    "env": "harvest-timer",
+    "env_args.max_steps": 10,
+    "psro": {"response_steps": 80, "first_steps": 80, "payoff_episodes": 4},
+    "rollout": {"episodes": 4, "steps": 10},
+    "learner.epochs": 1,
+    "evaluation.film": False,
+}
+TINY_PSRO = (
+    TINY_RESPONSES | TINY_WORLD | {"world_model.refit": 1, "planning.warm_start": 2, "planning.concurrent": 1}
+)
 
 
 def game(name):
@@ -135,3 +152,12 @@ class Relay:
                 time.sleep(self.jitter_s * random.random())
                 sink.sendall(data)
             sink.shutdown(socket.SHUT_WR)
+
+
+def progress(run):
+    """What one seed must repeat."""
+    return table(run, "progress").drop(columns="seconds")
+
+
+def rounds_done(run):
+    return summary(run).get("round", 0) if (Path(run) / "summary.json").exists() else 0

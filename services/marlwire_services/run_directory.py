@@ -38,7 +38,7 @@ COLUMNS = {
     "traffic.csv": "second site sent_bytes received_bytes",
 }
 LOGS = {
-    "pairs.csv": "round ego partner member error probes k horizon",
+    "pairs.csv": "round ego partner member first_error error probes k horizon",
     "swaps.csv": "round seconds seat address name version outcome reason",
     "mixtures.csv": "round seat member name weight",
     "responses.csv": "round seat real_steps model_steps score",

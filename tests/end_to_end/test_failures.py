@@ -20,6 +20,7 @@ from support import (
 )
 
 ENDLESS = SMALL | {"budget.rounds": 10**6, "rollout.episodes": 8, "wire.deadline_s": 5, "evaluation.every": 1}
+ENDLESS |= {"checkpoint.recoveries": 0}
 
 
 @contextlib.contextmanager
@@ -55,7 +56,7 @@ def test_no_process_outlives_a_signal(number, code, tmp_path):
         ("agent_1.runner", signal.SIGSTOP, "did not answer"),
     ],
 )
-def test_a_service_that_dies_or_hangs_ends_the_run_by_name(name, number, cause, tmp_path):
+def test_a_service_that_dies_or_hangs_is_named_when_the_run_may_not_recover(name, number, cause, tmp_path):
     with running(tmp_path) as (process, pids):
         os.kill(pids[name], number)
         last = process.communicate(timeout=60)[1].splitlines()[-1]

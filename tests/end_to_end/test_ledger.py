@@ -9,9 +9,11 @@ from marlwire.meter import COUNTS
 from marlwire_services.experiment import loading
 from marlwire_services.launcher.local import LocalLauncher
 from marlwire_services.orchestrator.rounds import Rounds
-from marlwire_services.orchestrator.team import Team
-from marlwire_services.run_directory import RunDirectory
-from support import ROOT, SMALL, Relay, outside, synchronous, table
+from marlwire_services.orchestrator.team import Team, new_caller
+from marlwire_services import opening
+from marlwire_services.orchestrator.books import Books
+from marlwire_services.orchestrator.roster import Roster
+from support import ROOT, SMALL, TINY_PSRO, Relay, outside, synchronous, table
 
 ONE_ROW_A_CALL = SMALL | {
     "wire.batch": 1,
@@ -23,16 +25,26 @@ ONE_ROW_A_CALL = SMALL | {
 
 
 @pytest.mark.parametrize(
-    ("method", "settings"), [("dapm", {}), ("mappo", {}), ("dapm", ONE_ROW_A_CALL), ("masac", ONE_ROW_A_CALL)]
+    ("method", "settings"),
+    [
+        ("dapm", {}),
+        ("mappo", {}),
+        ("dapm", ONE_ROW_A_CALL),
+        ("masac", ONE_ROW_A_CALL),
+        ("dyna-psro-dapm", TINY_PSRO),
+    ],
 )
 @synchronous
 async def test_every_server_counts_what_the_ledger_says(method, settings, tmp_path):
     experiment = loading.load(method, settings | {"budget.rounds": 2})
-    directory = RunDirectory(tmp_path, experiment)
+    directory = opening.new(experiment, tmp_path, Roster()).directory
     async with LocalLauncher(tmp_path / "logs", "spread") as launcher:
-        team = Team(experiment, launcher.start, {})
-        await team.assemble()
-        await Rounds(team, directory, time.monotonic()).run(None)
+        team = Team(experiment, launcher.start, new_caller(experiment), Roster())
+        await team.open_hub()
+        await team.open_sites()
+        rounds = Rounds(team, Books(directory, time.monotonic()), tmp_path / "seats.yaml", [])
+        while not rounds.done:
+            await rounds.advance()
         served = {client.callee.name: (await client.read_meter())[1] for client in team.clients}
         await team.close()
     ledger = table(tmp_path, "ledger")
@@ -43,7 +55,7 @@ async def test_every_server_counts_what_the_ledger_says(method, settings, tmp_pa
         for key, account in accounts.items()
     }
     acts = ledger[ledger.method == "Act"]
-    assert (acts.calls == acts.rows).all() == bool(settings)
+    assert (acts.calls == acts.rows).all() == ("wire.batch" in settings)
 
 
 def test_totals_by_hand(tmp_path):
@@ -56,7 +68,7 @@ def test_totals_by_hand(tmp_path):
         targets,
         3 * steps + targets,
     )
-    assert result.summary["all_in"]["real_steps"] == steps + len(result.progress) * 8 * 25
+    assert result.summary["all_in"]["real_steps"] == steps + (len(result.progress) * 8 + 1) * 25
     network = ledger[ledger.link == "network"].assign(
         size=lambda rows: rows.request_bytes + rows.response_bytes
     )

@@ -21,10 +21,13 @@ def sweep(
 ) -> None:
     """Run every combination that is not done yet, and tabulate them."""
     from marlwire_services import api, terminal
-    from marlwire_services.sweep import execution, plan, results
+    from marlwire_services.sweep import execution, plan, regret, results
 
     study, folder = plan.load(file, changed(changes, link)), out or Path("runs", file.stem)
     with terminal.Bars() as bars:
         api.complete(execution.run_all(study, folder, addresses(agent), jobs, bars.add))
     terminal.show(results.write(study, folder))
+    if study.file.regret:
+        api.complete(regret.measure(study, folder, addresses(agent)))
+        terminal.show(regret.write(study, folder))
     print(f"\nThe runs and tables are in {folder}")

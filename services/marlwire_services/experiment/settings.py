@@ -17,6 +17,7 @@ from marlwire_services.learning.settings import (
 )
 
 MAX_EPISODES = 2**20
+MAX_EPOCHS = 4095
 Episodes = Annotated[int, Field(ge=0, le=MAX_EPISODES)]
 Steps = Annotated[int, Field(ge=1, le=10**9)]
 
@@ -250,6 +251,8 @@ class Experiment(Section):
         if planning.search and self.learner.algorithm == "ppo" and self.learner.critic == "central":
             raise ValueError("planning.search needs the policy's own values: set learner.critic=own")
         if self.is_psro:
+            if (self.budget.rounds or 0) > MAX_EPOCHS:
+                raise ValueError(f"PSRO runs for at most {MAX_EPOCHS:,} epochs")
             if self.off_policy or self.play.episodes or not self.rollout.episodes:
                 raise ValueError("PSRO trains PPO or IMPALA on rollout.episodes, with no play.episodes")
         elif planning.warm_start or planning.search or planning.concurrent > 1:

@@ -84,7 +84,7 @@ class Predictor(nn.Module):
     def __init__(self, readers: list[Reader], settings: WorldModelSettings) -> None:
         super().__init__()
         width, own, actions = settings.width, readers[0], sum(reader.actions.size for reader in readers)
-        self.mix = nn.Linear(len(readers) * (width // 2) + actions, width)
+        self.mix = nn.Linear(2 * (len(readers) * (width // 2) + actions), width)
         self.core = nn.GRUCell(width, settings.memory)
         self.decoder = nn.Linear(width + settings.memory, width)
         self.head = nn.Linear(width, sum(part.outputs for part in own.parts))
@@ -109,6 +109,8 @@ class Dynamics(nn.Module):
         predictors = [Predictor([self.readers[j] for j in o], settings) for o in self.orders[: len(readers)]]
         self.predictors = predictors * copies
         self.held = nn.ModuleList([*readers, *predictors])
+        self.memory_size = settings.memory + predictors[0].mix.in_features // 2
+        """The GRU's state, and the last step as it was read, since a GRU is slow to learn a rare cause."""
         self.biases = nn.Parameter(torch.zeros(count, settings.width))
         initialise(self, [layer for p in predictors for layer in (p.head, p.verdict)], generator)
         self.to(self.device)
@@ -124,13 +126,15 @@ class Dynamics(nn.Module):
         states, numbers, last = [], [], []
         for i, (predictor, order) in enumerate(zip(self.predictors, self.orders, strict=True)):
             joint = torch.cat([x for j in order for x in (seen[j].encoding, taken[j])], 1)
-            mixed = (predictor.mix(joint) + self.biases[i]).relu_()
-            memories = [memory[i]]
+            state, previous = memory[i].split([predictor.core.hidden_size, joint.shape[1]], 1)
+            earlier = torch.cat([previous, joint * live.reshape(-1, 1)])
+            mixed = (predictor.mix(torch.cat([joint, earlier[: len(joint)]], 1)) + self.biases[i]).relu_()
+            memories = [state]
             for step, alive in zip(mixed.unflatten(0, live.shape), live, strict=True):
                 memories.append(predictor.core(step, memories[-1]) * alive[:, None])
             states.append(torch.cat([mixed, torch.cat(memories[1:])], 1))
             numbers.append(torch.cat([x for j in order for x in (seen[j].numbers, taken[j])], 1))
-            last.append(memories[-1])
+            last.append(torch.cat([memories[-1], earlier[len(joint) :]], 1))
         return states, numbers, torch.stack(last)
 
     def predict(

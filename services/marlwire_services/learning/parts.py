@@ -17,6 +17,7 @@ from marlwire_services.learning.networks import Scale
 GRID_SIDE = 12
 """A picture is cut into at most this many tiles a side."""
 MAX_MAPPED_CELLS = 1024
+CENSUS_WEIGHT = 0.5
 GAIN = 4.0
 """On the weights of copied cells, which must grow large sooner than a small step size allows."""
 
@@ -70,11 +71,14 @@ class Cells(nn.Module):
 
     def predict(self, outputs: Tensor, before: Tensor, moves: Tensor, linear: Tensor) -> Tensor:
         """Logits [rows, classes, cells]."""
+        logits, gates = outputs.split([self.inputs, self.voters * self.classes], 1)
+        return self._voted(logits, gates, before, moves)
+
+    def _voted(self, logits: Tensor, gates: Tensor, before: Tensor, moves: Tensor) -> Tensor:
         own = self.around[:1].expand(len(self.trust), -1)
         source = self.agreement.argmax(2) if self.mapped else own
         places = torch.cat([own[:, None], source[:, self.around]], 1)
         votes = before.gather(1, places.flatten(1)[moves]).unflatten(1, (self.voters, -1))
-        logits, gates = outputs.split([self.inputs, self.outputs - self.inputs], 1)
         weights = gates.unflatten(1, (self.voters, -1)).gather(2, votes) + self.trust.index_select(0, moves)
         own_logits: Tensor = logits.unflatten(1, (self.classes, -1)) + self.impossible
         return own_logits.scatter_add_(1, votes, GAIN * weights)
@@ -89,12 +93,7 @@ class Cells(nn.Module):
         return losses.sum(1) / math.sqrt(self.cells)
 
     def choose(self, logits: Tensor, before: Tensor, generator: torch.Generator | None) -> Tensor:
-        """A draw for each cell, or with no generator the likeliest class."""
-        if generator is None:
-            return logits.max(1).indices
-        draws = torch.rand(len(logits), 1, self.cells, generator=generator).to(logits.device)
-        below = logits.softmax(1).cumsum(1)
-        return (below < draws * below[:, -1:]).sum(1)
+        return _draw(logits, generator)
 
     def misses(self, guess: Tensor, before: Tensor, after: Tensor) -> tuple[float, float]:
         """Of the guess, and of guessing that nothing changes."""
@@ -110,7 +109,65 @@ def _neighbours(cells: int, grid: tuple[int, ...]) -> Tensor:
     return torch.from_numpy(np.stack([index[y : y + grid[0], x : x + grid[1]].ravel() for y, x in shifts]))
 
 
-class Tiles(Cells):
+class Grid(Cells):
+    """Cells in two dimensions, with a census: whether each class is in none of them, in one, or in many.
+
+    Cells that are drawn apart would double or lose a lone figure, and would blank out half of a view. So
+    the census is drawn first, class by class, and the cells keep to it.
+    """
+
+    def __init__(self, space: Space[Any], counts: list[int], grid: tuple[int, ...], moves: int) -> None:
+        super().__init__(space, counts, grid, moves)
+        self.outputs += 3 * self.classes
+        self.follows = nn.Parameter(torch.zeros(self.classes, 3, self.classes, 3))
+
+    def predict(self, outputs: Tensor, before: Tensor, moves: Tensor, linear: Tensor) -> Tensor:
+        """[rows, classes, cells + 3]: the cells' logits, then the census's."""
+        logits, gates, census = outputs.split([self.inputs, self.voters * self.classes, 3 * self.classes], 1)
+        return torch.cat([self._voted(logits, gates, before, moves), census.unflatten(1, (-1, 3))], 2)
+
+    def _given_earlier(self, logits: Tensor, census: Tensor) -> Tensor:
+        earlier = torch.ones(self.classes, self.classes, device=logits.device).triu(1)[:, None, :, None]
+        known = nn.functional.one_hot(census, 3).flatten(1).float()
+        return GAIN * (logits + (known @ (self.follows * earlier).view(known.shape[1], -1)).view_as(logits))
+
+    def loss(self, logits: Tensor, before: Tensor, after: Tensor, balance: float) -> Tensor:
+        cells, counted = logits.split([self.cells, 3], 2)
+        census = (
+            torch.zeros_like(counted[..., 0], dtype=torch.int64)
+            .scatter_add_(1, after, torch.ones_like(after))
+            .clamp_max(2)
+        )
+        wrong = nn.functional.cross_entropy(
+            self._given_earlier(counted, census).transpose(1, 2), census, reduction="none"
+        )
+        return CENSUS_WEIGHT * wrong.sum(1) + super().loss(
+            cells + ILLEGAL_LOGIT * (census == 0)[..., None], before, after, balance
+        )
+
+    def choose(self, logits: Tensor, before: Tensor, generator: torch.Generator | None) -> Tensor:
+        cells, counted = logits.split([self.cells, 3], 2)
+        census = torch.zeros_like(counted[..., 0], dtype=torch.int64)
+        for kind in range(self.classes):
+            census[:, kind] = _draw(self._given_earlier(counted, census)[:, kind], generator)
+        odds = (cells - 1e4 * (census == 0)[..., None]).log_softmax(1)
+        codes = _draw(odds - 1e4 * (census < 2)[..., None], generator)
+        rows, kinds = torch.nonzero(census == 1, as_tuple=True)
+        lone = odds[rows, kinds]
+        codes[rows, _draw(lone - (1.0001 - lone.exp()).log(), generator)] = kinds
+        return codes
+
+
+def _draw(logits: Tensor, generator: torch.Generator | None) -> Tensor:
+    """Along the second axis; with no generator, the likeliest."""
+    if generator is None:
+        return logits.max(1).indices
+    below = logits.softmax(1).cumsum(1)
+    draws = torch.rand(below[:, :1].shape, generator=generator).to(logits.device)
+    return (below < draws * below[:, -1:]).sum(1)
+
+
+class Tiles(Grid):
     """A picture, as a grid of cells whose classes are the commonest tiles met first.
 
     Any other tile counts as the nearest of those, so a game with few sprites loses nothing.
@@ -208,7 +265,8 @@ Part = Cells | Vector
 def part(leaf: spaces.Leaf, tiles: int, moves: int) -> Part:
     """A uint8 Box of three axes, with up to four channels last, is a picture."""
     if not isinstance(leaf, Box):
-        return Cells(leaf, spaces.choices(leaf), spaces.shape(leaf), moves)
+        kind = Grid if len(spaces.shape(leaf)) == 2 else Cells
+        return kind(leaf, spaces.choices(leaf), spaces.shape(leaf), moves)
     if leaf.dtype == np.uint8 and len(leaf.shape) == 3 and leaf.shape[2] <= 4:
         return Tiles(leaf, tiles, moves)
     return Vector(leaf)

@@ -59,7 +59,7 @@ class WorldModel:
     def recall(self, history: History, seen: list[Seen]) -> tuple[list[Tensor], list[Tensor], Tensor]:
         """`Dynamics.remember` over all of a history's steps, from an empty memory."""
         steps, episodes, seats = history.rewards.shape
-        memory = torch.zeros(seats, episodes, self.settings.memory, device=self.settings.device)
+        memory = torch.zeros(seats, episodes, self.dynamics.memory_size, device=self.settings.device)
         if not steps:
             return [], [], memory
         before, live = [s[: steps * episodes] for s in seen], self.tensor(history.active[:-1].max(2))

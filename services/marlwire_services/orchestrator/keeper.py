@@ -52,6 +52,7 @@ class Keeper:
         if self.unsaved:
             return
         await self.rounds.books.read(self.team)
+        await self.rounds.books.write(self.team, traffic=False)
         state = {
             "run_id": self.run_id,
             "experiment": self.team.experiment.model_dump(mode="json"),

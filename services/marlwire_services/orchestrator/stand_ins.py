@@ -1,5 +1,6 @@
 """A site's partner models under the query rule: probes first, then the horizons n_j."""
 
+import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ class StandIn:
 
     pair: Pair
     version: int
+    first_error: float = math.inf
+    """In the first pass of the latest probes, before the model had learned from any of them."""
 
 
 class StandIns:
@@ -68,6 +71,7 @@ class StandIns:
                 {
                     **vars(stand_in.pair),
                     "member": member.id,
+                    "first_error": stand_in.first_error,
                     "probes": probes,
                     "k": k,
                     "horizon": member.horizon,
@@ -107,6 +111,8 @@ class StandIns:
             for j, states in asked.items():
                 pair = stand_ins[j].pair
                 pair.error = response.errors.get(j, pair.error)
+                if not number:
+                    stand_ins[j].first_error = pair.error
                 stand_ins[j].version += j in response.taught
                 if states and j in response.errors:
                     pair.probes.append(states)

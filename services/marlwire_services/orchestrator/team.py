@@ -31,7 +31,12 @@ C = TypeVar("C", bound=Client)
 
 def new_caller(experiment: Experiment, **more: Any) -> Caller:
     return Caller(
-        f"{HUB}.orchestrator", HUB, experiment.wire.deadline_s, experiment.wire.work_deadline_s, **more
+        f"{HUB}.orchestrator",
+        HUB,
+        experiment.wire.deadline_s,
+        experiment.wire.work_deadline_s,
+        incarnation=1,
+        **more,
     )
 
 

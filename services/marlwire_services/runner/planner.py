@@ -37,8 +37,13 @@ class Planner:
 
     async def refit(self, order: pb.RefitRequest) -> dict[str, float]:
         rng, batch, steps = np.random.default_rng(order.seed), self.settings.batch, self.settings.steps
-        for _ in range(order.updates if len(self.kept) else 0):
-            await self.client.observe(self.kept.sequences(batch, steps, rng))
+        if order.updates and len(self.kept):
+            recent = self.kept.newest(self.planning.window)
+            # Every other batch is of recent steps, since those are where planning will start.
+            for update in range(order.updates):
+                await self.client.observe(
+                    self.kept.sequences(batch, steps, rng, recent if update % 2 else None)
+                )
         if not order.measure or not len(self.held_out):
             return {}
         among = (

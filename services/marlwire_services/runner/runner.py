@@ -186,10 +186,11 @@ class Runner:
             views, active, profiles = self.recent
 
         async def probe(j: int) -> tuple[float | None, bool]:
-            """Where the member itself has played lately, those are the states to ask about."""
+            """Where the member itself has played enough lately, those are the states to ask about."""
             real = members[j][0]
             own = active & (profiles[:, j, None] == real.id)
-            where, seed = own if own[..., j].any() else active, derive(order.seed, j)
+            enough = own[..., j].sum() >= max(order.states[j], 1)
+            where, seed = own if enough else active, derive(order.seed, j)
             return await probes.probe(
                 self.models[j], real, views, where, order.states[j], seed, self.settings
             )

@@ -32,6 +32,15 @@ def _by_label(methods: Any) -> Any:
 Values = Annotated[list[Any], BeforeValidator(_listed), Field(min_length=1)]
 
 
+class Regret(Section):
+    """As the options of `marlwire regret`."""
+
+    episodes: Annotated[int, Field(ge=2)] = 100
+    scripts: Annotated[list[str], BeforeValidator(_listed)] = Field(default_factory=list)
+    exploiter: Annotated[int, Field(ge=0)] = 0
+    settings: Settings = Field(default_factory=dict)
+
+
 class SweepFile(Section):
     methods: Annotated[dict[str, Settings], BeforeValidator(_by_label), Field(min_length=1)]
     seeds: Annotated[list[int], BeforeValidator(_listed), Field(min_length=1)] = Field([0])
@@ -41,6 +50,7 @@ class SweepFile(Section):
     columns: list[str] = Field(default_factory=list)
     win_rates: str | None = None
     anova: str | None = None
+    regret: Regret | None = None
 
 
 @dataclass(frozen=True)
@@ -89,10 +99,10 @@ class Study:
 
 
 def load(path: Path, changes: Settings) -> Study:
-    """Every run is validated before any starts. `changes` win over the file, and may give `seeds`."""
+    """Every run is validated first. `changes` win over the file, and may give `seeds` and `regret`."""
     changes, given = dict(changes), loading.read(path)
-    if "seeds" in changes:
-        given["seeds"] = changes.pop("seeds")
+    outer = {key: changes.pop(key) for key in list(changes) if key.partition(".")[0] in ("seeds", "regret")}
+    given = merge(given, loading.nested(outer))
     file = validated(SweepFile, given)
     trials: dict[str, Trial] = {}
     for (label, own), grid in product(file.methods.items(), file.vary):
@@ -117,6 +127,10 @@ def _check(study: Study) -> None:
     file = study.file
     if any("seed" in settings for settings in (file.settings, *file.vary, *file.methods.values())):
         raise BadInput("a sweep's seeds go in 'seeds'")
+    if file.regret is not None:
+        games = {trial.experiment.model_dump_json(include={"env", "env_args"}) for trial in study.trials}
+        if len(games) > 1 or not all(trial.experiment.is_psro for trial in study.trials):
+            raise BadInput("regret: every run must be of PSRO, on one game")
     if file.win_rates is not None and file.win_rates not in file.methods:
         raise unknown("win_rates method", file.win_rates, file.methods)
     if file.anova is not None:

@@ -34,3 +34,8 @@ def holm(p_values: Sequence[float]) -> list[float]:
 def win_rate(returns: Array, rival: Array) -> float:
     """The share of paired episodes with the higher return; a tie counts half."""
     return float((np.sign(returns - rival).mean() + 1) / 2)
+
+
+def settled(values: Sequence[float], goal: float) -> int | None:
+    """The first evaluation from which no value is over the goal."""
+    return next((i for i in range(len(values)) if max(values[i:]) <= goal), None)

@@ -7,6 +7,7 @@ evaluation: {every: 1, greedy: false}
 games:
   harvest:
     psro: {response_steps: 48000, payoff_episodes: 8}
+    learner: {critic: central, value_weight: 1.0, discount: 0.98, clip: 0.3, epochs: 6, minibatches: 8}
     rollout: {episodes: 16, steps: 100}
     evaluation: {episodes: 128}
   matrix:

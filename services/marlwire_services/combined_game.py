@@ -169,7 +169,7 @@ async def regrets(paths: list[Path], options: Options) -> list[Row]:
             (run, row, await game.solution(run, int(row["round"]))) for run in runs for row in run.progress
         ]
         figures = await _score(game, [solution for _, _, solution in points], options)
-    kinds = [f"{len(runs)} runs' members", *options.scripts, *["exploiters"] * bool(options.exploiter_steps)]
+    kinds = ["the runs' members", *options.scripts, *["exploiters"] * bool(options.exploiter_steps)]
     label = f"{len(game.pool[0])} policies a seat: {', '.join(kinds)}"
     return [
         {

@@ -7,6 +7,7 @@ import math
 import os
 import shutil
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -15,6 +16,7 @@ import yaml
 
 from marlwire.errors import BadInput
 from marlwire.meter import COUNTS, Key
+from marlwire_envs import catalogue
 from marlwire_services import tables
 from marlwire_services.experiment.settings import Experiment
 from marlwire_services.report.tensorboard import Board
@@ -116,8 +118,10 @@ class RunDirectory:
         (self.path / "policies").mkdir()
         for name in COLUMNS:
             self.write(name, [])
+        melting_pot = catalogue.family(experiment.env) == "meltingpot" and bool(find_spec("meltingpot"))
+        libraries = (*LIBRARIES, *["dm-meltingpot"] * melting_pot)
         self.note(
-            status="running", versions={name: version(name) for name in LIBRARIES}, services=[], **entries
+            status="running", versions={name: version(name) for name in libraries}, services=[], **entries
         )
 
     def write(self, name: str, rows: list[Row]) -> None:

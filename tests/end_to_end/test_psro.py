@@ -74,7 +74,7 @@ def test_regret_agrees_with_the_exact_exploitability(biased, tmp_path):
     assert list(regrets.real_steps) == list(progress.real_steps)
     assert list(regrets.sum_regret) == pytest.approx(list(progress.exploitability), abs=0.1)
     assert regrets.interval.between(0.001, 0.06).all() and regrets.welfare.abs().max() < 1e-6
-    assert set(regrets.deviations) == {"8 policies a seat: 1 runs' members, idle, exploiters"}
+    assert set(regrets.deviations) == {"8 policies a seat: the runs' members, idle, exploiters"}
 
 
 def test_regret_gives_each_run_an_equal_share_and_refuses_other_games(biased, tmp_path):

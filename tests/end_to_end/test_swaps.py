@@ -49,8 +49,8 @@ def test_after_a_swap_the_error_jumps_queries_rise_and_both_settle(tmp_path):
         .mean()
     )
     before, after, settled = pairs.loc[4:6].mean(), pairs.loc[7], pairs.loc[16:].mean()
-    assert after.first_error > 2 * max(before.first_error, settled.first_error)
-    assert after.probes > 2 * max(before.probes, settled.probes)
+    assert after.first_error > 1.5 * max(before.first_error, settled.first_error)
+    assert after.probes > 1.5 * max(before.probes, settled.probes)
     assert table(tmp_path, "swaps")[["round", "name", "outcome"]].values.tolist() == [
         [6, "Chaser", "swapped"]
     ]

@@ -18,6 +18,8 @@ from marlwire_services.learning.settings import (
 
 MAX_EPISODES = 2**20
 MAX_EPOCHS = 4095
+IN_A_ROW = 3
+"""A score is reached at the first of this many evaluations in a row that meet it."""
 Episodes = Annotated[int, Field(ge=0, le=MAX_EPISODES)]
 Steps = Annotated[int, Field(ge=1, le=10**9)]
 
@@ -31,10 +33,16 @@ class Budget(Section):
     """For training, summed over sites."""
     seconds: Positive | None = None
     """By the clock, start-up included."""
+    score: float | None = None
+    """The run also ends in the round after three evaluations in a row have met this."""
+
+    @property
+    def limits(self) -> dict[str, float]:
+        return {key: limit for key, limit in vars(self).items() if limit is not None and key != "score"}
 
     @model_validator(mode="after")
     def _ends(self) -> Self:
-        if all(limit is None for limit in vars(self).values()):
+        if not self.limits:
             raise ValueError("set at least one limit")
         return self
 
@@ -146,7 +154,7 @@ class WorldModel(WorldModelSettings):
     steps: Count = 6
     """Steps per sequence."""
     capacity: Annotated[int, Field(ge=100)] = 200_000
-    """Real steps that a site remembers."""
+    """Real steps that a site remembers, up to 512 MiB of them."""
     members: list[Annotated[int, Field(ge=0)]] | None = None
     """PSRO: learn only from payoff episodes among these members, and measure on every profile at the end."""
 

@@ -45,7 +45,7 @@ class Response:
         for batch in range(batches):
             await site.stand_ins.probe(self._players, self._seed)
             players = site.stand_ins.cast(self._players, rollout.steps)
-            score = await site.roll_out(players, rollout.steps, self._seed, "" if batch else "reset", search)
+            score = await site.roll_out(players, rollout.steps, self._seed, not batch, search)
             if score is not None:
                 self.note(batch * rollout.episodes * rollout.steps, score)
             await self._learn(players)

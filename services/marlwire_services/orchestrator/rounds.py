@@ -9,6 +9,7 @@ from marlwire import tensors
 from marlwire.seeds import derive
 from marlwire.spec import GameSpec
 from marlwire_services import tables
+from marlwire_services.experiment.settings import IN_A_ROW
 from marlwire_services.orchestrator import joint
 from marlwire_services.orchestrator.books import Books
 from marlwire_services.orchestrator.ledger import TOTALS
@@ -52,7 +53,7 @@ class Rounds:
         budget = self.experiment.budget
         counted = self.books.ledger.totals() if budget.partner_queries or budget.real_steps else {}
         used = {**counted, "rounds": self.number, "seconds": self.books.seconds}
-        shares = {key: used.get(key, 0) / limit for key, limit in vars(budget).items() if limit}
+        shares = {key: used.get(key, 0) / limit for key, limit in budget.limits.items() if limit}
         if not by_clock and len(shares) > 1:
             shares.pop("seconds", None)
         return min(max(shares.values()), 1.0) if self.team.sites else 1.0
@@ -66,7 +67,9 @@ class Rounds:
             self._log_pairs()
         if budget.partner_queries or budget.real_steps:
             await self.books.read(self.team)
-        spent = self.spent()
+        scores = [row["score"] for row in self.directory.progress[-IN_A_ROW:]]
+        reached = budget.score is not None and len(scores) == IN_A_ROW and min(scores) >= budget.score
+        spent = 1.0 if reached else self.spent()
         last = spent >= 1
         row = (
             await self._evaluate(last)

@@ -40,18 +40,17 @@ class Site:
         self.fitted = False
 
     async def roll_out(
-        self, players: list[pb.Player], k: int, seed: int, start: str = "", search: int = 0
+        self, players: list[pb.Player], k: int, seed: int, anew: bool = False, search: int = 0
     ) -> float | None:
         """In the site's replica. Gives its mean return in the episodes that ended."""
         rollout = self.experiment.rollout
+        start = "reset" if rollout.start == "replay" and not self.branches else rollout.start
         order = pb.PlayRequest(
             players=players,
             purpose="rollout",
             episodes=rollout.episodes,
             steps=k,
-            start=start_of(
-                start or ("reset" if rollout.start == "replay" and not self.branches else rollout.start)
-            ),
+            start=start_of("anew" if anew and start == "continue" else start),
             seed=derive(seed, "rollout"),
             keep_states=self.branches,
             search=search,

@@ -26,7 +26,7 @@ class Swaps:
 
     def __init__(self, method: Method, path: Path, settled: list[Wish]) -> None:
         self.method, self.team, self.path, self.settled = method, method.team, path, settled
-        self._knocks: dict[Wish, asyncio.Task[None]] = {}
+        self._knocks: dict[Wish, asyncio.Task[str]] = {}
 
     def close(self) -> None:
         for knock in self._knocks.values():
@@ -49,22 +49,30 @@ class Swaps:
                 self._knocks[wish] = asyncio.create_task(self._knock(wish))
                 await asyncio.wait([self._knocks[wish]], timeout=FIRST_WAIT_S)
             if self._knocks[wish].done():
-                rows.append(await self._try(wish))
+                fault = self._knocks[wish].result()
+                rows.append(_row(wish, reason=fault) if fault else await self._try(wish))
                 self.settled.append(wish)
         return rows
 
-    async def _knock(self, wish: Wish) -> None:
-        """Returns once anything answers there. Any fault but silence is left for the trial to name."""
-        with contextlib.suppress(MarlwireError):
+    async def _knock(self, wish: Wish) -> str:
+        """Returns once it is healthy, or with why it will not be. Someone who waits is told after one try."""
+        try:
             endpoint = self.team.outsider("newcomer", "agent", "newcomer", wish.address)
             client = AgentClient(self.team.caller, endpoint, self.team.game.seats[0])
-            try:
-                while True:
-                    with contextlib.suppress(Lost):
-                        return await client.check_health()
-                    await asyncio.sleep(KNOCK_INTERVAL_S)
-            finally:
-                await client.close()
+        except BadInput as error:
+            return str(error)
+        try:
+            while True:
+                try:
+                    await client.check_health()
+                except CallFailed as error:
+                    if wish.request or not isinstance(error, Lost):
+                        return str(error)
+                else:
+                    return ""
+                await asyncio.sleep(KNOCK_INTERVAL_S)
+        finally:
+            await client.close()
 
     async def _try(self, wish: Wish) -> Row:
         team, number = self.team, len(self.team.roster.arrivals)

@@ -7,7 +7,8 @@ from statistics import fmean
 from marlwire_services.report import curves
 from marlwire_services.report.exhibits import TITLES, Chart, Exhibit, Panel, Series, Table
 from marlwire_services.report.groups import Game, Group, differing, text
-from marlwire_services.sweep.statistics import IN_A_ROW, first_reached, half_interval
+from marlwire_services.experiment.settings import IN_A_ROW
+from marlwire_services.sweep.statistics import first_reached, half_interval
 from marlwire_services.tables import Row
 
 TARGETS = "Partner queries leave out those for an update's targets."

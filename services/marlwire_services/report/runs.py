@@ -90,7 +90,7 @@ class Run:
             for key, value in _flat(self.experiment)
             if key != "seed" and value is not None and (value or not key.startswith("link."))
         }
-        outside = {service["name"] for service in self.summary["services"] if service["pid"] is None}
+        outside = self.summary.get("outside", {})
         for seat in self.summary.get("seats", []):
             if seat["seat"] in outside:
                 settings[f"outside.{seat['seat']}"] = f"{seat['name']} {seat['version']}".strip()

@@ -8,6 +8,8 @@ from marlwire.data import Array, History
 from marlwire.errors import Refused
 from marlwire_services.runner.experience import columns, from_columns
 
+MAX_BYTES = 2**29
+
 
 class Episodes:
     """The newest frames, each with the step taken from it. Stretches of episodes lie end to end."""
@@ -32,7 +34,8 @@ class Episodes:
         new += [profiles[episodes], goes_on[frames, episodes]]
         self.layout = from_columns(history, [array[:0] for array in columns(history)])
         old = self.columns or [array[:0] for array in new]
-        self.columns = [np.concatenate(pair)[-self.capacity :] for pair in zip(old, new, strict=True)]
+        kept = min(self.capacity, MAX_BYTES // sum(array[0].nbytes for array in new))
+        self.columns = [np.concatenate(pair)[-kept:] for pair in zip(old, new, strict=True)]
 
     def of(self, profile: Sequence[int]) -> Array:
         """Which frames have a step in which those members played."""

@@ -86,7 +86,7 @@ class Runner:
                 steps.append(step)
             if search:
                 search.past.append(step)
-        if order.start == pb.START_CONTINUE and len(table.finished) < order.episodes:
+        if order.start in (pb.START_CONTINUE, pb.START_ANEW) and len(table.finished) < order.episodes:
             sitting.moves += [actions for actions, _ in steps]
             self.sittings[order.purpose] = sitting
         response = pb.PlayResponse()

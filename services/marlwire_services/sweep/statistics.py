@@ -7,8 +7,7 @@ import numpy as np
 from scipy import stats
 
 from marlwire.data import Array
-
-IN_A_ROW = 3
+from marlwire_services.experiment.settings import IN_A_ROW
 
 
 def first_reached(values: Sequence[float], target: float) -> int | None:

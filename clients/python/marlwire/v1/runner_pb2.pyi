@@ -20,12 +20,14 @@ class Start(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     START_REPLAY: _ClassVar[Start]
     START_RECENT: _ClassVar[Start]
     START_FIRST: _ClassVar[Start]
+    START_ANEW: _ClassVar[Start]
 START_UNSPECIFIED: Start
 START_RESET: Start
 START_CONTINUE: Start
 START_REPLAY: Start
 START_RECENT: Start
 START_FIRST: Start
+START_ANEW: Start
 
 class Member(_message.Message):
     __slots__ = ("agent", "version", "memory_size", "id", "weight", "model_version", "horizon")

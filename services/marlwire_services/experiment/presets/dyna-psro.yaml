@@ -1,9 +1,16 @@
 about: PSRO whose responses also plan in a world model
 method: psro
-psro: {response_steps: 16000, first_steps: 48000}
+psro: {response_steps: 16000, first_steps: 50000}
 world_model: {updates: 100, first_updates: 600, refit: 24, learning_rate: 0.0015}
 planning: {warm_start: 8, concurrent: 1, from_epoch: 2, episodes: 400, steps: 5}
 games:
+  harvest:
+    psro: {response_steps: 8000, first_steps: 24000}
+    planning: {warm_start: 4}
+  meltingpot:
+    psro: {response_steps: 20800, first_steps: 64000}
+    world_model: {updates: 50, first_updates: 300, refit: 10, width: 128, tiles: 12}
+    planning: {warm_start: 4}
   matrix:
     psro: {response_steps: 3000, first_steps: 3000}
     world_model: {first_updates: 0, refit: 0, width: 32, steps: 2}

@@ -6,10 +6,18 @@ learner: {critic: own, hidden: [128, 128], learning_rate: 0.002, value_weight: 0
 evaluation: {every: 1, greedy: false}
 games:
   harvest:
-    psro: {response_steps: 48000, payoff_episodes: 8}
-    learner: {critic: central, value_weight: 1.0, discount: 0.98, clip: 0.3, epochs: 6, minibatches: 8}
+    psro: {response_steps: 24000, payoff_episodes: 8, start: latest}
+    learner: {critic: central, value_weight: 1.0, discount: 0.98, clip: 0.3, epochs: 12, minibatches: 8}
     rollout: {episodes: 16, steps: 100}
     evaluation: {episodes: 128}
+  meltingpot:
+    psro: {response_steps: 64000, payoff_episodes: 8, start: latest}
+    learner: {discount: 0.98, clip: 0.3, epochs: 6, minibatches: 8}
+    evaluation: {episodes: 16}
+  scissors:
+    psro: {payoff_episodes: 48}
+    learner: {gae_lambda: 0.95, entropy: 0.0}
+    evaluation: {episodes: 96}
   matrix:
     psro: {response_steps: 10000, payoff_episodes: 10000}
     rollout: {episodes: 500, steps: 1}

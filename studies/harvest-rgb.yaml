@@ -1,0 +1,4 @@
+methods: [psro, dyna-psro]
+seeds: [100]
+settings: {env: harvest-rgb, budget.rounds: 3}
+regret: {episodes: 8, settings: {evaluation.episodes: 48}}

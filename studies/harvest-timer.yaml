@@ -1,0 +1,13 @@
+# Whole runs. The first epoch is the same in all of them, so the second compares one response to one opponent.
+methods:
+  psro:
+  dyna-psro:
+  psro, as few steps: {method: psro, psro: {response_steps: 8000, first_steps: 24000}}
+  dyna-psro-dapm:
+seeds: [100, 101, 102, 103, 104]
+settings: {env: harvest-timer}
+regret:
+  episodes: 48
+  scripts: [gather, tagger]
+  exploiter: 48000
+  settings: {evaluation.episodes: 2048, learner.epochs: 6}

@@ -32,18 +32,18 @@ def assert_as_local(run, method, settings):
     assert summary(run)["status"] == "finished"
     pd.testing.assert_frame_equal(there[EXACT], here[EXACT], check_exact=True)
 
-    # Orders to runners name up to a few endpoints for each seat. All other messages are the same.
+    # Orders to runners hold addresses, and an agent describes its seat. All other messages are the same.
     mine, theirs = (
         table(folder, "ledger")
         .query("link == 'network' and purpose not in ('evaluate', 'checkpoint', 'telemetry', 'repeated')")
         .set_index(["caller", "callee", "method", "purpose"])[["calls", "request_bytes", "response_bytes"]]
         for folder in (local, run)
     )
-    is_order = "method in ('Assign', 'Play', 'Probe', 'Train')"
+    is_order = "method in ('Assign', 'Play', 'Probe', 'Train', 'Describe', 'Configure')"
     pd.testing.assert_frame_equal(theirs.query(f"not {is_order}"), mine.query(f"not {is_order}"))
     orders, last = mine.query(is_order).calls.sum(), there.iloc[-1]
     excess = last.network_bytes - here.network_bytes.iloc[-1]
-    print(f"\n{method}: {last[[*EXACT, 'network_bytes', 'seconds']].to_dict()}, {excess=}, {orders=}")
+    print(f"\n{method}: {last[[*EXACT, 'network_bytes', 'seconds']].to_dict()}, {excess} bytes over local")
     assert 0 < excess <= 2 * len(summary(run)["seats"]) * ADDRESS_BYTES * orders
 
 
@@ -65,9 +65,11 @@ def test_methods_with_a_world_model(install, method):
 
 
 def test_a_run_with_own_files_outlives_a_site_the_orchestrator_and_the_release(install):
-    method = ROOT / "examples/own_method.yaml"
+    method = "dapm"
     settings = SMALL | {
         "env": f"{ROOT}/examples/own_game.py:make",
+        "query_rule.kind": f"{ROOT}/examples/own_method.py:AllOrNothing",
+        "query_rule.options": {"states": 8},
         "pack": True,
         "budget.rounds": 30,
         "rollout.episodes": 4,
@@ -75,7 +77,7 @@ def test_a_run_with_own_files_outlives_a_site_the_orchestrator_and_the_release(i
         "checkpoint.every_s": 3,
     }
     # The delay keeps the run alive for long enough, and changes none of its counts.
-    slow = values(method, settings | {"link.delay_ms": 200})
+    slow = values(method, settings | {"link.delay_ms": 50})
     with install("hardy", slow) as release:
         release.advance(2)
         release.kubectl("delete", "pods", f"{release.selector()},marlwire/host=site-1")

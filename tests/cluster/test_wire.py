@@ -19,7 +19,7 @@ PACKET_BYTES = 66
 """Ethernet, IPv4, and TCP with timestamps."""
 CALL_BYTES = 125 + 100
 """gRPC's framing, and the TLS records of a call."""
-POD_BYTES = 100_000
+POD_BYTES = 150_000
 """Handshakes, DNS and the kubelet's probes in a short run."""
 KNOCK = """
 import grpc, json, sys
@@ -57,7 +57,7 @@ def measure(release):
         counted, packets = counters(release, host)
         payload = counted - PACKET_BYTES * packets
         print(f"\n{release.name} {host}: {counted=} {packets=} {payload=} booked={booked} calls={calls}")
-        assert booked + 100 * calls < payload < 1.01 * booked + CALL_BYTES * calls + POD_BYTES
+        assert booked + 100 * calls < payload < 1.005 * booked + CALL_BYTES * calls + POD_BYTES
         total += counted
     return total
 

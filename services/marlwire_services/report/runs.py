@@ -18,11 +18,8 @@ from marlwire_services.tables import FORMULA_STARTS
 
 COLUMNS = {
     **run_directory.COLUMNS,
-    "traffic.csv": "second site sent_bytes received_bytes",
-    "swaps.csv": "round seconds seat address name version outcome reason",
+    **run_directory.LOGS,
     "payoffs.csv": "member_0 return_0",
-    "mixtures.csv": "round seat member name weight",
-    "responses.csv": "round seat real_steps model_steps score",
 }
 TEXT = {"caller", "callee", "link", "method", "purpose", "ego", "partner", "site", "seat"}
 TEXT |= {"address", "name", "version", "outcome", "reason", "run", "deviations"}

@@ -1,4 +1,4 @@
-# Whole runs. The first epoch is the same in all of them, so the second compares one response to one opponent.
+# Whole runs. The first three share their first epoch, so the second compares responses to one opponent.
 methods:
   psro:
   dyna-psro:

@@ -1,4 +1,4 @@
 methods: [psro, dyna-psro]
 seeds: [100]
-settings: {env: scissors, budget.rounds: 3}
+settings: {env: scissors, budget.rounds: 2}
 regret: {episodes: 48}

@@ -12,7 +12,7 @@ protoc = $(BIN)/python -m grpc_tools.protoc -Iprotos --python_out=$(1) --pyi_out
 cpu_torch = $(1)/bin/pip install -q --no-deps --no-index '$(TORCH)+cpu' 2>/dev/null || \
   { $(1)/bin/pip install -q uv && $(1)/bin/uv pip install -q -p $(1) --torch-backend cpu --no-deps '$(TORCH)'; }
 
-.PHONY: run test test-cluster test-install lint bench stubs setup study-speaker-listener
+.PHONY: run test test-cluster test-install test-faults test-soak figures lint bench stubs setup study-speaker-listener study-swap
 
 run: $(READY)
 	$(BIN)/marlwire sweep examples/quick-start.yaml --out runs/quick-start-$(shell date +%Y%m%d-%H%M%S)
@@ -39,6 +39,15 @@ test-install:
 	  $(BARE)/bin/marlwire report $(BARE)/$$versions --out $(BARE)/$$versions.html; \
 	done
 
+test-faults: $(READY)
+	$(BIN)/python tests/long/faults.py results/resilience/faults.csv
+
+test-soak: $(READY)
+	$(BIN)/python tests/long/soak.py results/resilience/soak.csv
+
+figures: $(READY)
+	$(BIN)/python scripts/figures.py
+
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -55,6 +64,9 @@ study-%: $(READY)
 
 study-speaker-listener: $(READY)
 	PATH=$(abspath $(BIN)):$$PATH studies/speaker-listener.sh
+
+study-swap: $(READY) $(NODE)
+	PATH=$(abspath $(BIN)):$$PATH studies/swap.sh
 
 bench: $(READY)
 	$(BIN)/python tests/benchmarks/power_flow.py

@@ -1,6 +1,7 @@
 """A partner model and a query rule, for games with flat observations and one discrete action."""
 
 import numpy as np
+import safetensors.numpy
 
 import marlwire
 
@@ -20,6 +21,13 @@ class NearestNeighbour(marlwire.Agent):
     def act(self, query):
         distances = (self.seen**2).sum(1) - 2 * query.observations @ self.seen.T
         return self.done[distances.argmin(1)]
+
+    def save(self):
+        return safetensors.numpy.save({"seen": self.seen, "done": self.done})
+
+    def restore(self, data):
+        saved = safetensors.numpy.load(data)
+        self.seen, self.done = saved["seen"], saved["done"]
 
 
 class AllOrNothing(marlwire.QueryRule):

@@ -7,7 +7,7 @@ methods:
 seeds: [100, 101, 102, 103, 104]
 settings: {env: harvest-timer}
 regret:
-  episodes: 48
+  episodes: 40
   scripts: [gather, tagger]
   exploiter: 48000
   settings: {evaluation.episodes: 2048, learner.epochs: 6}

@@ -19,6 +19,7 @@ from marlwire_services.tables import FORMULA_STARTS
 COLUMNS = {
     **run_directory.COLUMNS,
     **run_directory.LOGS,
+    "pairs.csv": "round ego partner error probes k horizon",
     "payoffs.csv": "member_0 return_0",
 }
 TEXT = {"caller", "callee", "link", "method", "purpose", "ego", "partner", "site", "seat"}

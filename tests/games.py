@@ -1,5 +1,6 @@
 """Small PettingZoo games, each with one awkward feature. Launch one as `tests/games.py:leaver`."""
 
+import os
 from typing import ClassVar
 
 import numpy as np
@@ -257,3 +258,16 @@ class Delay(Small):
 def delay():
     """With no memory the best return is 0.5, and with it 1."""
     return Delay()
+
+
+class Crashing(Small):
+    def reset(self, seed=None, options=None):
+        self.episodes = getattr(self, "episodes", 0) + 1
+        if self.episodes == 3:
+            os._exit(1)
+        return super().reset(seed, options)
+
+
+def crashing():
+    """Takes its process down at its third episode."""
+    return Crashing()

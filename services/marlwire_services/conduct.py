@@ -78,8 +78,8 @@ class Conductor:
         self.experiment, self.directory = run.experiment, run.directory
         self.books = Books(run.directory, run.started)
         self.begun = self.finished = False
-        self.setbacks = 0
-        """Since the last round that was finished."""
+        self.furthest = self.setbacks = 0
+        """The furthest round so far, and the losses since. Rounds that are only repeated are no progress."""
         self.recoverable = True
 
     async def run(self) -> None:
@@ -177,7 +177,8 @@ class Conductor:
             self._record(rounds)
         if swaps or keeper.due:
             await self._keep(keeper)
-        self.setbacks = 0
+        if rounds.number > self.furthest:
+            self.furthest, self.setbacks = rounds.number, 0
 
     async def _keep(self, keeper: Keeper) -> None:
         await keeper.take()

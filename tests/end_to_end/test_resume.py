@@ -154,3 +154,10 @@ def test_an_outside_learner_that_cannot_save_is_named_at_the_start(tmp_path):
         result = command("run", "mappo", "--agent", f"agent_1={address}", "--out", tmp_path, *settings)
     assert result.stderr.startswith(f"mappo: agent_1 at {address} learns but cannot save")
     assert result.returncode == 0
+
+
+def test_a_loss_that_always_recurs_ends_the_run(tmp_path):
+    settings = SMALL | {"play.episodes": 1, "checkpoint.recoveries": 2, "pack": True}
+    with pytest.raises(marlwire.MarlwireError, match=r"hub\.runner .* is unreachable"):
+        marlwire.run("mappo", env=game("crashing"), out=tmp_path, settings=settings)
+    assert (summary(tmp_path)["status"], summary(tmp_path)["recoveries"]) == ("failed", 2)

@@ -185,8 +185,8 @@ class Planning(Section):
 class Checkpoint(Section):
     every_s: Annotated[float, Field(ge=0)] | None = 30.0
     """One is written after the first round that ends this long after the last; null for none."""
-    recoveries: Annotated[int, Field(ge=0)] = 10
-    """How often in a row, with no round finished, a run goes back to it when a service is lost."""
+    recoveries: Annotated[int, Field(ge=0)] = 5
+    """How often in a row, without getting further, a run goes back to it when a service is lost."""
 
 
 class Metrics(Section):

@@ -18,7 +18,9 @@ def regret() -> None:
         for axis, cost in zip(axes, ("real_steps", "partner_queries"), strict=True):
             thousands = curve[cost] / 1000
             axis.plot(thousands, curve.sum_regret, marker=".", label=method)
-            axis.fill_between(thousands, curve.sum_regret - curve.interval, curve.sum_regret + curve.interval, alpha=0.12)
+            axis.fill_between(
+                thousands, curve.sum_regret - curve.interval, curve.sum_regret + curve.interval, alpha=0.12
+            )
             axis.set(xlabel=f"{cost.replace('_', ' ')}, thousands")
     axes[0].set(ylabel="SumRegret")
     axes[1].legend(frameon=False)
@@ -28,7 +30,9 @@ def regret() -> None:
 def swap() -> None:
     swapped, pairs = table("swap/swaps").iloc[-1], table("swap/pairs")
     figure, axes = plt.subplots(1, 2, figsize=(8, 2.8), layout="constrained")
-    for axis, column, label in zip(axes, ("first_error", "probes"), ("error before the probes", "probes a site"), strict=True):
+    for axis, column, label in zip(
+        axes, ("first_error", "probes"), ("error before the probes", "probes a site"), strict=True
+    ):
         for partner, own in pairs.groupby("partner"):
             axis.plot(own.groupby("round")[column].mean(), label=f"models of {partner}")
         axis.axvline(swapped["round"] + 0.5, color="grey", linestyle=":", label=f"{swapped.seat} is swapped")
@@ -40,7 +44,9 @@ def swap() -> None:
 def link() -> None:
     runs = table("link-curves/table")
     figure, axes = plt.subplots(1, 2, figsize=(8, 2.8), sharey=True, layout="constrained")
-    for axis, setting, label in zip(axes, ("link.delay_ms", "link.mbit_s"), ("round trip, ms", "Mbit/s"), strict=True):
+    for axis, setting, label in zip(
+        axes, ("link.delay_ms", "link.mbit_s"), ("round trip, ms", "Mbit/s"), strict=True
+    ):
         for method, own in runs.dropna(subset=setting).groupby("method"):
             axis.plot(own[setting], own.seconds_to_reach, marker=".", label=method)
         axis.set(xlabel=f"{label} (emulated)")

@@ -10,5 +10,5 @@ methods:
 seeds: [100, 101, 102, 103, 104]
 settings: {env: harvest-timer, budget.rounds: 2, planning.from_epoch: 2}
 vary:
-  world_model.updates: [2000, 20]
+  world_model.updates: [600, 10]
 columns: [response_score, world_accuracy]

@@ -94,11 +94,12 @@ class Unseeded(marlwire.Agent):
 
 
 class Chaser(marlwire.Agent):
-    """In `spread`, accelerates towards the nearest landmark."""
+    """In `spread`, mostly accelerates towards the nearest landmark."""
 
     def act(self, query):
         landmarks = query.observations[:, 4:10].reshape(-1, 3, 2)
         nearest = landmarks[np.arange(len(query)), np.linalg.norm(landmarks, axis=2).argmin(1)]
         x, y = (nearest - 0.4 * query.observations[:, :2]).T
-        actions = np.where(abs(x) > abs(y), 1 + (x > 0), 3 + (y > 0))
-        return marlwire.Answer(actions, np.eye(5, dtype=np.float32)[actions])
+        odds = np.exp(5 * np.stack([0 * x, -x, x, -y, y], 1))
+        draws = odds / np.random.default_rng(query.seed).exponential(size=odds.shape)
+        return marlwire.Answer(draws.argmax(1), odds / odds.sum(1, keepdims=True))

@@ -14,12 +14,20 @@ FORBIDDEN = {
     "clients/python/marlwire": ["torch", "marlwire_envs", "marlwire_services"],
     "envs/marlwire_envs": [*WIRE, "torch", "marlwire_services"],
     f"{SERVICES}/games": [*WIRE, "torch", "marlwire_envs"],
-    f"{SERVICES}/learning": [*WIRE, "marlwire_envs", "marlwire_services.runner", "marlwire_services.orchestrator"],
+    f"{SERVICES}/learning": [
+        *WIRE,
+        "marlwire_envs",
+        "marlwire_services.runner",
+        "marlwire_services.orchestrator",
+    ],
     f"{SERVICES}/runner": ["torch", "marlwire_envs", "marlwire_services.orchestrator"],
     f"{SERVICES}/orchestrator": [
         "torch",
         "marlwire_envs",
-        *(f"marlwire_services.{name}" for name in ("agent", "environment", "world_model", "launcher", "runner.runner")),
+        *(
+            f"marlwire_services.{name}"
+            for name in ("agent", "environment", "world_model", "launcher", "runner.runner")
+        ),
     ],
 }
 

@@ -6,13 +6,13 @@ import pytest
 
 import marlwire
 from marlwire.meter import COUNTS
+from marlwire_services import opening
 from marlwire_services.experiment import loading
 from marlwire_services.launcher.local import LocalLauncher
-from marlwire_services.orchestrator.rounds import Rounds
-from marlwire_services.orchestrator.team import Team, new_caller
-from marlwire_services import opening
 from marlwire_services.orchestrator.books import Books
 from marlwire_services.orchestrator.roster import Roster
+from marlwire_services.orchestrator.rounds import Rounds
+from marlwire_services.orchestrator.team import Team, new_caller
 from support import ROOT, SMALL, TINY_PSRO, Relay, outside, synchronous, table
 
 ONE_ROW_A_CALL = SMALL | {

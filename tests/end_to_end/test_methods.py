@@ -141,7 +141,8 @@ def test_a_users_model_and_rule_serve_every_pair(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("budget", "rounds"), [({"real_steps": 250}, 3), ({"partner_queries": 600}, 2), ({"seconds": 0.001}, 1), ({"score": -99}, 7)]
+    ("budget", "rounds"),
+    [({"real_steps": 250}, 3), ({"partner_queries": 600}, 2), ({"seconds": 0.001}, 1), ({"score": -99}, 7)],
 )
 def test_a_run_ends_at_its_budget(budget, rounds, tmp_path):
     result = marlwire.run(

@@ -1,13 +1,12 @@
 """Taking in the agents that the run's owner asks for, between rounds."""
 
 import asyncio
-import contextlib
 from pathlib import Path
 
 import numpy as np
 
 from marlwire.agent_client import AgentClient
-from marlwire.errors import BadInput, CallFailed, Lost, MarlwireError
+from marlwire.errors import BadInput, CallFailed, Lost
 from marlwire_services import seats_file
 from marlwire_services.conformance.agent import vet
 from marlwire_services.orchestrator import fitness

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 from statistics import fmean
 
+from marlwire_services.experiment.settings import IN_A_ROW
 from marlwire_services.report import curves
 from marlwire_services.report.exhibits import TITLES, Chart, Exhibit, Panel, Series, Table
 from marlwire_services.report.groups import Game, Group, differing, text
-from marlwire_services.experiment.settings import IN_A_ROW
 from marlwire_services.sweep.statistics import first_reached, half_interval
 from marlwire_services.tables import Row
 

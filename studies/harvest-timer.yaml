@@ -1,13 +1,12 @@
-# Whole runs. The first three share their first epoch, so the second compares responses to one opponent.
+# Whole runs. The methods share their first epoch, so the second compares responses to one opponent.
 methods:
   psro:
   dyna-psro:
   psro, as few steps: {method: psro, psro: {response_steps: 8000, first_steps: 24000}}
-  dyna-psro-dapm:
 seeds: [100, 101, 102, 103, 104]
 settings: {env: harvest-timer}
 regret:
-  episodes: 40
+  episodes: 32
   scripts: [gather, tagger]
   exploiter: 48000
   settings: {evaluation.episodes: 2048, learner.epochs: 6}

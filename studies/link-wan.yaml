@@ -1,8 +1,6 @@
 # Seconds to -12 over an emulated wide-area link. The step size falls over the same real steps in every mappo.
 methods:
   dapm:
-  mappo 64: {method: mappo, play.episodes: 64, budget.rounds: 320, evaluation.every: 4}
-  mappo 128: {method: mappo}
   mappo 256: {method: mappo, play.episodes: 256, budget.rounds: 80}
   mappo 512: {method: mappo, play.episodes: 512, budget.rounds: 40}
 seeds: [100, 101, 102]

@@ -47,5 +47,6 @@ def test_a_layer_knows_nothing_of_those_above_it(folder):
 
 
 def test_the_orchestrator_never_loads_torch():
-    code = "import sys, marlwire_services.api, marlwire_services.orchestrator.psro; sys.exit('torch' in sys.modules)"
+    code = "import sys, marlwire_services.api, marlwire_services.orchestrator.psro\n"
+    code += "sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

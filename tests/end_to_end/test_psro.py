@@ -104,7 +104,7 @@ def test_an_outside_agent_is_a_population_of_one(tmp_path):
 
 
 def test_members_never_change_and_learners_are_released(tmp_path):
-    """Thirty epochs, with an outside learner in one seat, which can be asked afterwards what it still holds."""
+    """Thirty epochs with an outside learner, which can be asked afterwards what it still holds."""
     settings = {"psro": {"response_steps": 20, "payoff_episodes": 1}, "rollout.episodes": 10}
     settings |= {"evaluation": {"episodes": 64, "every": 30}, "learner.epochs": 1, "scripts.player_1": "idle"}
     with served("agent") as address:
@@ -136,7 +136,7 @@ async def _versions(address):
 )
 def test_each_kind_of_planning_costs_what_it_should(planning, model_steps, plan_queries, tmp_path):
     kinds = {"warm_start": 0, "concurrent": 0, "search": 0, "steps": 1, "from_epoch": 1} | planning
-    settings = TINY_RESPONSES | TINY_WORLD | {"planning": kinds, "pack": True}
+    settings = TINY_RESPONSES | TINY_WORLD | {"planning": kinds, "learner.critic": "own", "pack": True}
     last = marlwire.run("dyna-psro", rounds=1, out=tmp_path, settings=settings).progress[-1]
     assert (last["model_steps"], last["plan_queries"]) == (model_steps, plan_queries)
     assert (last["real_steps"], last["rollout_queries"]) == (80 + 3 * 4 * 10, 80)

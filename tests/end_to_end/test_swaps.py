@@ -120,7 +120,7 @@ def test_models_and_worlds_by_address_give_the_same_run(tmp_path):
         assert command("check", world_model, "--role", "world-model", "--env", "spread2").returncode == 0
     own, far = (progress(tmp_path / name).drop(columns="network_bytes") for name in ("own", "far"))
     pd.testing.assert_frame_equal(own, far, check_exact=True)
-    with pytest.raises(marlwire.MarlwireError, match="the nearest is 'hub.environment'"):
+    with pytest.raises(marlwire.MarlwireError, match=r"the nearest is 'hub\.environment'"):
         marlwire.run("mappo", out=tmp_path / "wrong", services={"hub.env": world})
 
 

@@ -66,7 +66,7 @@ async def test_lost_services_come_back_empty_at_their_addresses(tmp_path):
 @synchronous
 async def test_a_runner_passes_on_whether_its_callee_was_lost(kind):
     class Failing(Servicer):
-        services = RunnerClient.services
+        services = RunnerClient.services[:1]
 
         def fail(self, request):
             raise kind("agent_1 let me down")

@@ -53,6 +53,8 @@ def link() -> None:
     axes[0].set(ylabel="seconds to -12", ylim=0)
     axes[0].legend(frameon=False)
     axes[1].set(xscale="log")
+    axes[1].set_xticks([30, 100, 300], ["30", "100", "300"])
+    axes[1].minorticks_off()
     save(figure, "link")
 
 

@@ -28,9 +28,6 @@ class TrainedRun:
         rows = (row for row in self._mixtures if (row["seat"], row["round"]) == wanted)
         return {int(row["member"]): float(row["weight"]) for row in rows if whole or float(row["weight"])}
 
-    def script(self, seat: str) -> str | None:
-        return self.experiment.scripts.get(seat, self.experiment.scripts.get("all"))
-
     def policy_file(self, seat: str, member: int) -> Path:
         owner = self.seats[0] if self.shared else seat
         return run_directory.policy_file(self.path, owner, member if self.experiment.is_psro else None)

@@ -93,8 +93,7 @@ class Client:
                     raise Lost(f"{self} says that it is not serving, after {self.caller.deadline_s:g} s")
                 await asyncio.sleep(POLL_INTERVAL_S)
         except CallFailed as error:
-            cause = error.__cause__
-            if not isinstance(cause, grpc.aio.AioRpcError) or cause.code() != grpc.StatusCode.UNIMPLEMENTED:
+            if not failures.unimplemented(error):
                 raise
 
     async def read_meter(self, latency: bool = False) -> tuple[dict[Key, meter.Account], ...]:

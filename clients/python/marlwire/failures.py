@@ -22,6 +22,12 @@ def turned_away(callee: Endpoint, error: grpc.aio.AioRpcError) -> bool:
     return bool(_BAD_CERTIFICATE.search(details) or (after_handshake and _HUNG_UP.search(details)))
 
 
+def unimplemented(error: CallFailed) -> bool:
+    """Whether the callee simply lacks that method."""
+    cause = error.__cause__
+    return isinstance(cause, grpc.aio.AioRpcError) and cause.code() == grpc.StatusCode.UNIMPLEMENTED
+
+
 def explain(
     who: str, callee: Endpoint, method: str, error: grpc.aio.AioRpcError, deadline_s: float, errand: bool
 ) -> Exception:

@@ -287,6 +287,9 @@ class Experiment(Section):
             else bool(self.rollout.episodes or self.planning.concurrent)
         )
 
+    def script(self, seat: str) -> str | None:
+        return self.scripts.get(seat, self.scripts.get("all"))
+
     def differences(self, other: "Experiment") -> list[str]:
         """Such as `seed is 1 and 2`."""
         mine, theirs = _flat(self.model_dump(mode="json")), _flat(other.model_dump(mode="json"))

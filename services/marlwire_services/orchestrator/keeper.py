@@ -3,8 +3,7 @@
 import time
 from dataclasses import asdict
 
-import grpc
-
+from marlwire import failures
 from marlwire.agent_client import AgentClient
 from marlwire.calls import together
 from marlwire.errors import BadInput, CallFailed
@@ -67,8 +66,7 @@ class Keeper:
         try:
             return await client.save()
         except CallFailed as error:
-            cause = error.__cause__
-            if not isinstance(cause, grpc.aio.AioRpcError) or cause.code() != grpc.StatusCode.UNIMPLEMENTED:
+            if not failures.unimplemented(error):
                 raise
             self.unsaved.append(str(client))
             return b""

@@ -134,7 +134,7 @@ class Team:
 
     async def seat(self, index: int, endpoint: Endpoint, settings: dict[str, Any] | None = None) -> Seated:
         """Connects to an agent and configures it, by default as the experiment has it."""
-        seat, scripts = self.game.seats[index], self.experiment.scripts
+        seat = self.game.seats[index]
         agent = await self._connect(AgentClient, endpoint, seat)
         description = await agent.describe()
         if description.seat not in ("", seat.name):
@@ -142,7 +142,7 @@ class Team:
                 f"the agent at {endpoint.address} is for the seat {description.seat!r}, not {seat.name!r}"
             )
         if settings is None:
-            script = scripts.get(seat.name, scripts.get("all"))
+            script = self.experiment.script(seat.name)
             settings = {"script": script} if script else self.experiment.learner.model_dump()
         setup = Setup(self.game.seats, index, derive(self.experiment.seed, "agent", index), settings)
         if agent_pb2.ABILITY_CONFIGURE in description.abilities:

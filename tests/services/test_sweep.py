@@ -1,3 +1,7 @@
+import os
+import socket
+from importlib.metadata import version
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -43,20 +47,26 @@ anova: play.episodes
     assert groups.score[0] == pytest.approx(runs.score[:2].mean())
     assert (table(out, "win_rates").win_rate > 0.6).all()
     assert table(out, "anova").p[0] == pytest.approx(stats.ttest_ind(runs.score[:2], runs.score[2:4]).pvalue)
+    curves = table(out, "curves").groupby(["method", "play.episodes", "seed"], sort=False)
+    assert curves.partner_queries.agg(list).iloc[0] == [128, 256, 384, 512]
+    assert curves.score.last().tolist() == pytest.approx(runs.score.tolist(), abs=1e-4)
+    (machine,) = table(out, "machine").itertuples()
+    assert machine.processor == summary(next(out.glob("mappo-*")))["machine"]["processor"]
+    assert (machine.cores, machine.torch) == (len(os.sched_getaffinity(0)), version("torch"))
 
     broken, *whole = sorted(out.glob("mappo-*"))
     (broken / "summary.json").write_text('{"format_version": 1, "status": "stopped"}')
     before = [summary(run) for run in whole]
-    assert command("sweep", file, "--out", out).returncode == 0
+    assert command("sweep", file, "--out", out, "--jobs", machine.jobs + 1).returncode == 0
+    assert sorted(table(out, "machine").jobs) == [machine.jobs, machine.jobs + 1]
     assert [summary(run) for run in whole] == before
     assert summary(broken)["status"] == "finished"
     assert summary(f"{broken}.unfinished-1")["status"] == "stopped"
     changed = command("sweep", file, "--out", out, "--set", "learner.clip=0.1")
     assert changed.returncode == 2 and "was run with other settings" in changed.stderr
-    assert (
-        "outside agents in other seats"
-        in command("sweep", file, "--out", out, "--agent", "agent_0=127.0.0.1:1").stderr
-    )
+    with socket.create_server(("127.0.0.1", 0)) as seat:
+        moved = command("sweep", file, "--out", out, "--agent", f"agent_0=127.0.0.1:{seat.getsockname()[1]}")
+    assert "outside agents in other seats" in moved.stderr
 
 
 def test_scores_on_unlike_games_are_flagged_beside_random_play(tmp_path):

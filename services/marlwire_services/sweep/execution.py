@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import fcntl
-import os
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
@@ -15,6 +14,7 @@ from marlwire_services.conduct import conduct
 from marlwire_services.experiment import loading
 from marlwire_services.orchestrator.roster import Roster
 from marlwire_services.orchestrator.rounds import Observer
+from marlwire_services.sweep import machine
 from marlwire_services.sweep.plan import Study, Trial
 
 CORES_PER_RUN = 2
@@ -25,13 +25,17 @@ async def run_all(
 ) -> None:
     """A run that fails does not stop the others, but bad input does."""
     folder.mkdir(parents=True, exist_ok=True)
-    slots, failures = asyncio.Semaphore(jobs or max((os.cpu_count() or 1) // CORES_PER_RUN, 1)), []
+    here = machine.describe()
+    jobs = jobs or max(here["cores"] // CORES_PER_RUN, 1)
+    slots, failures = asyncio.Semaphore(jobs), []
 
     async def run(trial: Trial, agents: dict[str, str]) -> None:
         path = folder / trial.folder
         async with slots:
             try:
-                await conduct(_open(trial, agents, path), observer(trial.name))
+                opened = _open(trial, agents, path)
+                opened.directory.note(machine=here | {"jobs": jobs})
+                await conduct(opened, observer(trial.name))
             except BadInput:
                 raise
             except MarlwireError as error:

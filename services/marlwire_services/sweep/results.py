@@ -10,11 +10,13 @@ from scipy import stats
 
 from marlwire.errors import unknown
 from marlwire_services import run_directory, tables
-from marlwire_services.sweep import statistics
+from marlwire_services.sweep import machine, statistics
 from marlwire_services.sweep.plan import Study, Trial
 from marlwire_services.tables import Row
 
 COSTS = ("partner_queries", "real_steps", "network_bytes", "seconds")
+CURVE = ["round", "partner_queries", "target_queries", "real_steps", "score"]
+CURVE_POINTS = 100
 Done = tuple[Trial, Row]
 
 
@@ -25,6 +27,8 @@ def write(study: Study, folder: Path) -> dict[str, list[Row]]:
     table = [_group_row(group) for group in groups]
     tables.write(folder / "runs.csv", [row for _, row in runs])
     tables.write(folder / "table.csv", table)
+    tables.write(folder / "curves.csv", [point for trial in study.trials for point in _curve(trial, folder)])
+    machine.write((folder / trial.folder for trial in study.trials), folder)
     varied = dict.fromkeys(key for trial in study.trials for key in trial.values)
     final = ["method", *varied, "seeds", "score", "score_interval", *study.file.columns, *COSTS]
     if any(row["target_queries"] for row in table):
@@ -66,10 +70,21 @@ def _game_row(trial: Trial, folder: Path) -> Row:
     return {**trial.values, "version": version, "random_score": summary["score"]}
 
 
+def _names(trial: Trial) -> Row:
+    return {"method": trial.label, **trial.values, "seed": trial.experiment.seed}
+
+
+def _curve(trial: Trial, folder: Path) -> list[Row]:
+    """Evenly spaced evaluations, with the first and the last."""
+    progress = pd.read_csv(folder / trial.folder / "progress.csv")[CURVE].round(4)
+    kept = np.unique(np.linspace(0, len(progress) - 1, CURVE_POINTS).round().astype(int))
+    return [_names(trial) | point for point in progress.iloc[kept].to_dict("records")]
+
+
 def _run_row(study: Study, trial: Trial, folder: Path) -> Row:
     """A run that never reaches its goal is charged all that it spent, which is a lower bound."""
     progress: list[Row] = pd.read_csv(folder / trial.folder / "progress.csv").to_dict("records")
-    row = {"method": trial.label, **trial.values, "seed": trial.experiment.seed, **progress[-1]}
+    row = _names(trial) | progress[-1]
     if goal := study.goal(trial):
         column, value = goal
         if column not in progress[-1]:

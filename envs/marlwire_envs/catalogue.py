@@ -39,6 +39,15 @@ def family(name: str) -> str:
     raise unknown("game", name, BUILT_IN)
 
 
+def open_any(name: str, options: dict[str, Any]) -> "Game":
+    """It may run a user's code, so the name must not have come over the wire."""
+    if family(name) != "own":
+        return open_built_in(name, options)
+    from marlwire_envs import zoo
+
+    return zoo.open_game(name, options)
+
+
 def open_built_in(name: str, options: dict[str, Any]) -> "Game":
     match family(name):
         case "spread":

@@ -47,11 +47,9 @@ def run(
 
     Raises `MarlwireError`, with no process left, if the input is wrong or a service fails.
     """
-    named = {"env": env, "seed": seed, "budget.rounds": rounds}
-    changes = (settings or {}) | {key: value for key, value in named.items() if value is not None}
-    experiment = loading.load(method, changes)
+    experiment = experiment_of(method, env, seed, rounds, settings or {})
     game = Path(experiment.env).stem if ".py:" in experiment.env else experiment.env.replace(":", ".")
-    path = Path(out) if out else unused_folder(f"{experiment.method}-{game}")
+    path = Path(out) if out else _unused_folder(f"{experiment.method}-{game}")
     return _conducted(opening.new(experiment, path, Roster(agents or {}, services or {})), observer, tls)
 
 
@@ -67,12 +65,20 @@ def resume(
     return _conducted(opening.resumed(Path(run), Roster(agents or {}, services or {})), observer, tls)
 
 
+def experiment_of(
+    method: str | Path, env: str | None, seed: int | None, rounds: int | None, settings: dict[str, Any]
+) -> Experiment:
+    """The options with a name of their own win over `settings`."""
+    named = {"env": env, "seed": seed, "budget.rounds": rounds}
+    return loading.load(method, settings | {key: value for key, value in named.items() if value is not None})
+
+
 def _conducted(opened: opening.Opened, observer: Observer | None, tls: str | Path | None) -> Result:
     directory = complete(conduct(opened, observer, Venue(Path(tls) if tls else None)))
     return Result(directory.path, opened.experiment, directory.summary, directory.progress)
 
 
-def unused_folder(label: str) -> Path:
+def _unused_folder(label: str) -> Path:
     path, number = Path("runs", f"{label}-{time.strftime('%Y%m%d-%H%M%S')}"), 1
     stem = path.name
     while path.exists():

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from marlwire.errors import BadInput, CallFailed
 from marlwire.tls import Tls
 from marlwire.v1 import runner_pb2 as pb
 from marlwire_envs import catalogue
@@ -83,12 +82,9 @@ async def opened(
                 arena = Arena(team)
                 for name, address in outside.items():
                     endpoint = team.outsider(f"outside {name}", "agent", topology.site_of(name), address)
-                    try:
-                        arena.outside[team.game.names.index(name)] = await team.seat(
-                            team.game.names.index(name), endpoint
-                        )
-                    except CallFailed as error:
-                        raise BadInput(str(error)) from error
+                    seat = team.game.names.index(name)
+                    with fitness.admitting():
+                        arena.outside[seat] = await team.seat(seat, endpoint)
                 yield arena
             finally:
                 await team.close()

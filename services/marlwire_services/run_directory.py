@@ -90,6 +90,13 @@ def lock(run: Path) -> int | None:
     return held
 
 
+def is_held(run: Path) -> bool:
+    """Whether an orchestrator is running in it."""
+    if (held := lock(run)) is not None:
+        os.close(held)
+    return held is None
+
+
 class RunDirectory:
     """Held by one orchestrator at a time, until `close`."""
 

@@ -1,6 +1,5 @@
 """Asking a live run for a swap. Only someone who can write in its directory can ask."""
 
-import os
 import socket
 import time
 from pathlib import Path
@@ -18,7 +17,7 @@ def request(run: Path, seat: str, address: str, wait: bool) -> str:
     """What happened, in a line."""
     host, _, port = bare(address).rpartition(":")
     seats = [entry["seat"] for entry in run_directory.read_summary(run).get("seats", [])]
-    if not _is_live(run):
+    if not run_directory.is_held(run):
         raise BadInput(f"no orchestrator is running in {run}")
     if seats and seat not in seats:
         raise unknown("seat", seat, seats)
@@ -29,7 +28,7 @@ def request(run: Path, seat: str, address: str, wait: bool) -> str:
     path, before = run / run_directory.SEATS, len(tables.read(run / "swaps.csv"))
     seats_file.write(path, [*seats_file.read(path), Wish(seat, address, str(time.time_ns()))])
     while wait:
-        live = _is_live(run)
+        live = run_directory.is_held(run)
         for row in tables.read(run / "swaps.csv")[before:]:
             if (row["seat"], row["address"]) != (seat, address):
                 continue
@@ -40,9 +39,3 @@ def request(run: Path, seat: str, address: str, wait: bool) -> str:
             raise MarlwireError(f"the run in {run} ended before the swap")
         time.sleep(POLL_S)
     return f"asked; the outcome will be in {run / 'swaps.csv'}"
-
-
-def _is_live(run: Path) -> bool:
-    if (held := run_directory.lock(run)) is not None:
-        os.close(held)
-    return held is None

@@ -1,16 +1,13 @@
-"""Progress bars and closing tables. Users' names are printed as text, never as markup."""
+"""Tables for the terminal. Users' names are printed as text, never as markup."""
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.table import Table
 
-from marlwire.spec import GameSpec
 from marlwire_services.api import Result
 from marlwire_services.orchestrator.ledger import TOTALS
 from marlwire_services.run_directory import outcome
@@ -20,64 +17,11 @@ PLAIN_WIDTH = 200
 """Where the output is not a terminal."""
 
 
-def _console(stderr: bool = False) -> Console:
+def plain_console(stderr: bool = False) -> Console:
     console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = PLAIN_WIDTH
     return console
-
-
-@dataclass
-class Bar:
-    """One run's bar. In a log, where a bar cannot move, it prints a line per tenth of the run."""
-
-    progress: Progress
-    task: TaskID
-    label: str
-    tenths: int = 0
-
-    def started(self, game: GameSpec, services: int) -> None:
-        say = self.progress.console.print
-        say(f"{self.label}: {services} services are up")
-        if game.reference:
-            say(
-                "  "
-                + ", ".join(f"{name.replace('_', ' ')} {value:.4g}" for name, value in game.reference.items())
-            )
-        self.progress.update(self.task, total=1, state="")
-
-    def say(self, news: str) -> None:
-        self.progress.console.print(f"{self.label}: {news}", soft_wrap=True)
-
-    def advanced(self, progress: float, evaluation: Row | None) -> None:
-        self.progress.update(self.task, completed=progress, visible=progress < 1)
-        if evaluation:
-            state = "round {round}, score {score:.2f}, {partner_queries:,} queries".format(**evaluation)
-            self.progress.update(self.task, state=state)
-            if not self.progress.console.is_terminal and int(10 * progress) > self.tenths:
-                self.tenths, left = int(10 * progress), evaluation["seconds"] * (1 / progress - 1)
-                self.progress.console.print(f"{self.label}: {progress:.0%}, {state}, {left:.0f} s left")
-
-
-class Bars:
-    def __enter__(self) -> Self:
-        label, state = (
-            TextColumn(text, markup=False) for text in ("{task.description}", "{task.fields[state]}")
-        )
-        columns = (label, BarColumn(20), TimeElapsedColumn(), TimeRemainingColumn(), "left", state)
-        console = _console(stderr=True)
-        self.progress = Progress(
-            *columns, console=console, transient=True, refresh_per_second=4, disable=not console.is_terminal
-        )
-        self.progress.start()
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        if not self.progress.disable:
-            self.progress.stop()
-
-    def add(self, label: str) -> Bar:
-        return Bar(self.progress, self.progress.add_task(label, total=None, state="starting"), label)
 
 
 def number(value: Any) -> str:
@@ -94,7 +38,7 @@ def _table(title: str, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> 
         table.add_column(name.replace("_", " "), justify="right" if i else "left", overflow="fold")
     for row in rows:
         table.add_row(*map(number, row))
-    console = _console()
+    console = plain_console()
     console.print(f"\n{title}")
     console.print(table)
 

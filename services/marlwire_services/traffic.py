@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 
 from marlwire.calls import Caller, Client, together
 from marlwire.v1 import meter_pb2
+from marlwire_services import run_directory
 from marlwire_services.tables import Row
 
-COLUMNS = ("second", "site", "sent_bytes", "received_bytes")
+COLUMNS = run_directory.COLUMNS["traffic.csv"].split()
 
 
 @dataclass

@@ -1,7 +1,6 @@
 """The orchestrator's Job. It may be killed and started again at any moment, with the same command."""
 
 import contextlib
-import os
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -47,11 +46,8 @@ class AddressBook:
 def wait_for_turn(path: Path, patience_s: float) -> None:
     """The pod of an earlier Job may still be writing its last checkpoint."""
     give_up = time.monotonic() + patience_s
-    while path.exists() and time.monotonic() < give_up:
-        if (held := run_directory.lock(path)) is not None:
-            return os.close(held)
+    while path.exists() and run_directory.is_held(path) and time.monotonic() < give_up:
         time.sleep(POLL_S)
-    return None
 
 
 def carry_on(

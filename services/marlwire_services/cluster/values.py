@@ -12,7 +12,7 @@ from marlwire import plugins
 from marlwire.agent import Agent
 from marlwire.errors import BadInput
 from marlwire.spec import GameSpec
-from marlwire_envs import catalogue, zoo
+from marlwire_envs import catalogue
 from marlwire_services import topology
 from marlwire_services.cluster.files import Luggage
 from marlwire_services.experiment.settings import Experiment
@@ -69,8 +69,7 @@ def _open(experiment: Experiment) -> GameSpec:
     rules.build(experiment.query_rule)
     if experiment.partner_model.kind != "network":
         plugins.subclass(experiment.partner_model.kind, Agent)
-    opener = zoo.open_game if topology.own_game(experiment) else catalogue.open_built_in
-    return opener(experiment.env, experiment.env_args).spec
+    return catalogue.open_any(experiment.env, experiment.env_args).spec
 
 
 class _Dumper(yaml.SafeDumper):

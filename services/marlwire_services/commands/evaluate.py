@@ -31,13 +31,8 @@ def evaluate(
         square.setdefault(row["run"], label)[f"beside {numbers[row['beside']]}"] = row["score"]
     terminal.show({"Evaluation": scores})
     if square:
-        terminal.show(
-            {
-                "Cross-play: the return of a run's policy in one seat, with another's in the rest": list(
-                    square.values()
-                )
-            }
-        )
+        title = "Cross-play: the return of a run's policy in one seat, with another's in the rest"
+        terminal.show({title: list(square.values())})
     for path, rows in ((out, scores), (cross_play, crossed)):
         if path:
             tables.write(path, rows, ["run"])

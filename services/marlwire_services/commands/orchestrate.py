@@ -25,6 +25,7 @@ def orchestrate(
 ) -> None:
     """Run or resume an experiment on services that are running already. The chart's Job does this."""
     from marlwire_services import terminal
+    from marlwire_services.bars import Bars
     from marlwire_services.cluster import job
     from marlwire_services.conduct import Venue
     from marlwire_services.experiment import loading
@@ -32,7 +33,7 @@ def orchestrate(
     experiment = loading.load(file)
     venue = Venue(tls, job.AddressBook(book, bool(tls)), seats, metrics_at=(metrics_host, metrics_port))
     job.wait_for_turn(out, wait_s)
-    with terminal.Bars() as bars:
+    with Bars() as bars:
         result = job.carry_on(experiment, out, addresses(service), venue, bars.add(experiment.method))
     if result:
         terminal.closing_table(result)

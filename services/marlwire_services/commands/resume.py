@@ -18,8 +18,9 @@ def resume(
 ) -> None:
     """Go on from a run's checkpoint. --agent and --service give the addresses of any that have moved."""
     from marlwire_services import api, terminal
+    from marlwire_services.bars import Bars
 
-    with terminal.Bars() as bars:
+    with Bars() as bars:
         bar = bars.add(run.name)
         result = api.resume(run, agents=addresses(agent), services=addresses(service), tls=tls, observer=bar)
     terminal.closing_table(result)

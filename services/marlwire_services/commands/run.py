@@ -28,9 +28,10 @@ def run(
 ) -> None:
     """Start the services, train, and print what it cost."""
     from marlwire_services import api, terminal
+    from marlwire_services.bars import Bars
 
     agents, settings = addresses(agent), changed(changes, link)
-    with terminal.Bars() as bars:
+    with Bars() as bars:
         bar = bars.add(Path(method).name)
         result = api.run(
             method,

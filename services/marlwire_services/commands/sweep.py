@@ -21,10 +21,11 @@ def sweep(
 ) -> None:
     """Run every combination that is not done yet, and tabulate them."""
     from marlwire_services import api, terminal
+    from marlwire_services.bars import Bars
     from marlwire_services.sweep import execution, plan, regret, results
 
     study, folder = plan.load(file, changed(changes, link)), out or Path("runs", file.stem)
-    with terminal.Bars() as bars:
+    with Bars() as bars:
         api.complete(execution.run_all(study, folder, addresses(agent), jobs, bars.add))
     terminal.show(results.write(study, folder))
     if study.file.regret:

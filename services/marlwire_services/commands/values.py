@@ -30,14 +30,13 @@ def values(
     ] = None,
 ) -> None:
     """Print the Helm chart's values for an experiment."""
+    from marlwire_services import api
     from marlwire_services.cluster import values
     from marlwire_services.cluster.files import Luggage
     from marlwire_services.experiment import loading
     from marlwire_services.orchestrator.roster import Roster
 
-    named = {"env": env, "seed": seed, "budget.rounds": rounds}
-    settings = changed(changes, link) | {key: value for key, value in named.items() if value is not None}
-    experiment = loading.load(method, settings)
+    experiment = api.experiment_of(method, env, seed, rounds, changed(changes, link))
     luggage = Luggage(loading.assignments(claim or [], "CLAIM=FOLDER"))
     for path in file or []:
         luggage.add(path)

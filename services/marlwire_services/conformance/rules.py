@@ -124,7 +124,7 @@ async def repeat(client: Client, name: str, request: Any) -> Any:
     """Sends a request again with the stamp that `client.call` gave it, as a retry would."""
     method = next(s.methods_by_name[name] for s in client.services if name in s.methods_by_name)
     async with transport.channel(client.callee.address, client.caller.tls) as channel:
-        send: Any = channel.unary_unary(f"/{method.containing_service.full_name}/{name}")
+        send = transport.stub(channel, method)
         try:
             data = await send(request.SerializeToString(), timeout=client.caller.work_deadline_s)
         except grpc.aio.AioRpcError as error:

@@ -14,7 +14,7 @@ from marlwire.tls import Tls
 from marlwire.v1.agent_pb2 import Description
 from marlwire.v1.environment_pb2 import OpenRequest
 from marlwire.v1.meter_pb2 import Endpoint
-from marlwire_envs import catalogue, zoo
+from marlwire_envs import catalogue
 from marlwire_services.conformance import learner, rules, samples, world, world_model
 from marlwire_services.conformance.samples import Samples
 from marlwire_services.experiment import loading
@@ -41,9 +41,7 @@ async def check(
     endpoint = Endpoint(name=f"the {role}", address=transport.check_address(address), tls=bool(tls))
     experiment = loading.load("dapm", (settings or {}) | {"env": env})
     own, wire = catalogue.family(experiment.env) == "own", experiment.wire
-    played = samples.play(
-        (zoo.open_game if own else catalogue.open_built_in)(experiment.env, experiment.env_args)
-    )
+    played = samples.play(catalogue.open_any(experiment.env, experiment.env_args))
     # Incarnation 1, so that there is an earlier one to refuse.
     caller = Caller("check", "", min(START_S, wire.deadline_s), wire.work_deadline_s, incarnation=1, tls=tls)
     subject: learner.Seated | world.World

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import grpc
 import numpy as np
 
-from marlwire import codec
+from marlwire import codec, failures
 from marlwire.data import Array, History
 from marlwire.errors import CallFailed
 from marlwire.v1 import environment_pb2 as pb
@@ -70,7 +69,7 @@ async def export_and_import(model: Model) -> str:
     try:
         pieces = await model.call("Export", state_pb2.ExportRequest())
     except CallFailed as error:
-        if rules.status(error) != grpc.StatusCode.UNIMPLEMENTED:
+        if not failures.unimplemented(error):
             raise
         raise Inapplicable("it has no StateService") from None
     before = await model.course()

@@ -1,11 +1,12 @@
 """Whether an experiment fits its game and agents, found out before the first round."""
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Iterable, Iterator
 
 from gymnasium.spaces import Discrete
 
 from marlwire import spaces, transport
-from marlwire.errors import BadInput, unknown
+from marlwire.errors import BadInput, CallFailed, unknown
 from marlwire.spec import GameSpec
 from marlwire_services.experiment.settings import Experiment
 from marlwire_services.orchestrator.seated import Seated
@@ -14,6 +15,15 @@ from marlwire_services.topology import HUB, Service, site_of
 
 HEADROOM = 0.9
 """The share of a message that observations may fill."""
+
+
+@contextlib.contextmanager
+def admitting() -> Iterator[None]:
+    """An outside agent that cannot even be seated is bad input, not a service to be recovered."""
+    try:
+        yield
+    except CallFailed as error:
+        raise BadInput(str(error)) from error
 
 
 def check_seats(named: list[str], game: GameSpec) -> None:

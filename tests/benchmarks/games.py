@@ -1,37 +1,56 @@
-"""Speed of the Harvest and Melting Pot games under random play, in this process."""
+"""Each built-in game alone under random play, in this process, by its CPU seconds."""
 
 import time
+from contextlib import closing
 
+import harness
 import numpy as np
 import psutil
 
 from marlwire_envs.catalogue import open_built_in
+from marlwire_services.conformance.samples import moves
+
+SIZES = {
+    "spread3": (1, 4096),
+    "spread20": (1, 256),
+    "voltage33": (1, 256),
+    "harvest": (1, 1024),
+    "harvest-timer": (1, 1024),
+    "rps": (1, 4096),
+    "scissors": (1, 8),
+    "harvest-rgb": (1, 8),
+}
+LEAST_SECONDS = 0.3
 
 
-def measure(name, size, batches, **options):
-    game, rng, rows = open_built_in(name, options), np.random.default_rng(0), np.arange(size)
-    before, batch = psutil.Process().memory_info().rss, game.batch(size, False)
-    reset_s = step_s = steps = total = rewarded = 0
-    for _ in range(batches):
-        start = time.process_time()
-        batch.reset(rows, rng.integers(2**64, size=size, dtype=np.uint64))
-        begun, live = time.process_time(), rows
-        while len(live):
-            frame = batch.step(live, list(rng.integers(8, size=(2, len(live)))))
-            steps, total = steps + len(live), total + frame.rewards.sum(0)
-            rewarded += frame.rewards.any(1).sum()
-            live = live[frame.active.any(1)]
-        reset_s, step_s = reset_s + begun - start, step_s + time.process_time() - begun
-    episodes, held_mb = size * batches, (psutil.Process().memory_info().rss - before) / size / 1e6
-    print(
-        f"{name}: {steps / step_s:,.0f} steps/s, {steps / (step_s + reset_s):,.0f} with resets of "
-        f"{reset_s / episodes:.3f} s; {held_mb:.0f} MB a row; returns {(total / episodes).round(2)}; "
-        f"a reward in {rewarded / steps:.3%} of steps"
-    )
+def play(game, size):
+    """Whole episodes, until they have taken long enough to time."""
+    rows, before = np.arange(size), psutil.Process().memory_info().rss
+    resetting = stepping = steps = 0
+    until = time.process_time() + LEAST_SECONDS
+    with closing(game.batch(size, held_out=False)) as batch:
+        while time.process_time() < until:
+            began, live = time.process_time(), rows
+            frame = batch.reset(rows, (rows + steps).astype(np.uint64))
+            resetting += time.process_time() - began
+            while len(live := live[frame.active.any(1)]):
+                actions, began = moves(game.spec, frame, steps), time.process_time()
+                frame = batch.step(live, actions)
+                stepping, steps = stepping + time.process_time() - began, steps + len(live)
+        held_mb = (psutil.Process().memory_info().rss - before) / 1e6
+    return {
+        "steps_per_second": steps / stepping,
+        "with_resets": steps / (stepping + resetting),
+        "mb_gained": max(round(held_mb), 0),
+    }
+
+
+def measure():
+    for name, sizes in SIZES.items():
+        game = open_built_in(name, {})
+        for size in sizes:
+            yield {"game": name, "episodes_side_by_side": size} | play(game, size)
 
 
 if __name__ == "__main__":
-    measure("harvest-timer", 64, 20)
-    measure("harvest", 64, 20)
-    measure("scissors", 32, 6)
-    measure("harvest-rgb", 32, 2)
+    harness.publish("games", measure)

@@ -6,13 +6,14 @@ TORCH := $(shell grep '^torch==' requirements.txt)
 NODE := clients/node/dist/ready
 BARE := build/bare
 AGENT_IMAGE ?= $(subst marlwire:,marlwire-node-agent:,$(IMAGE))
+BENCHMARKS := start-up calls wire training agents scaling games power-flow world-model solvers checkpoints reports
 PROTOS := $(wildcard protos/marlwire/v1/*.proto)
 protoc = $(BIN)/python -m grpc_tools.protoc -Iprotos --python_out=$(1) --pyi_out=$(1) $(PROTOS)
 # torch's CPU build, not the CUDA one of several GB: a local wheel if pip knows of one, or else through uv.
 cpu_torch = $(1)/bin/pip install -q --no-deps --no-index '$(TORCH)+cpu' 2>/dev/null || \
   { $(1)/bin/pip install -q uv && $(1)/bin/uv pip install -q -p $(1) --torch-backend cpu --no-deps '$(TORCH)'; }
 
-.PHONY: run test test-cluster test-install test-faults test-soak figures lint bench stubs setup study-speaker-listener study-swap
+.PHONY: run test test-cluster test-install test-faults test-soak results lint bench stubs setup study-speaker-listener study-swap
 
 run: $(READY)
 	$(BIN)/marlwire sweep examples/quick-start.yaml --out runs/quick-start-$(shell date +%Y%m%d-%H%M%S)
@@ -45,8 +46,8 @@ test-faults: $(READY)
 test-soak: $(READY)
 	$(BIN)/python tests/long/soak.py results/resilience/soak.csv
 
-figures: $(READY)
-	$(BIN)/python scripts/figures.py
+results: $(READY)
+	$(BIN)/python scripts/results_page
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -68,10 +69,12 @@ study-speaker-listener: $(READY)
 study-swap: $(READY) $(NODE)
 	PATH=$(abspath $(BIN)):$$PATH studies/swap.sh
 
+# One at a time, on idle cores. Each writes results/bench/NAME.csv.
 bench: $(READY)
-	$(BIN)/python tests/benchmarks/power_flow.py
-	$(BIN)/python tests/benchmarks/footprint.py
-	$(BIN)/python tests/benchmarks/games.py
+	$(MAKE) -k -j1 $(BENCHMARKS:%=bench-%)
+
+bench-%: $(READY)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python tests/benchmarks/$(subst -,_,$*).py $(ARGS)
 
 stubs: $(READY)
 	$(call protoc,clients/python)

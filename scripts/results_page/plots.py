@@ -1,20 +1,33 @@
-"""Draws the manual's figures from the tables in results/."""
+"""The plots of the results page and the README."""
 
 from pathlib import Path
 
 import matplotlib.pyplot as plt
-import pandas as pd
+from sources import NotMeasured, read
 
-ROOT = Path(__file__).parent.parent
-
-
-def table(name: str) -> pd.DataFrame:
-    return pd.read_csv(ROOT / "results" / f"{name}.csv")
+PAPER_SCORE, PAPER_QUERIES = -10.67, 3 * 750_000
 
 
-def regret() -> None:
+def costs() -> plt.Figure:
+    figure, axes = plt.subplots(1, 2, figsize=(8, 3.2), sharey=True, layout="constrained")
+    studies = {"dapm": "spread3", "mappo": "spread3", "dyna-dapm": "dyna-dapm"}
+    for axis, cost in zip(axes, ("partner_queries", "real_steps"), strict=True):
+        for index, (method, study) in enumerate(studies.items()):
+            curves = read(f"{study}/curves")
+            for _, curve in curves[curves.method == method].groupby("seed"):
+                (line,) = axis.plot(curve[cost], curve.score, color=f"C{index}", linewidth=1, alpha=0.8)
+            line.set_label(method)
+        axis.axhline(PAPER_SCORE, color="grey", linestyle=":", linewidth=1)
+        axis.set(xlabel=cost.replace("_", " "), xscale="log")
+    axes[0].plot(PAPER_QUERIES, PAPER_SCORE, "k*", label="the DAPM paper, as we read its unit")
+    axes[0].set(ylabel="score on spread3")
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)
+    return figure
+
+
+def regret() -> plt.Figure:
     figure, axes = plt.subplots(1, 2, figsize=(8, 3), sharey=True, layout="constrained")
-    for method, curve in table("harvest-timer/regret_means").groupby("method", sort=False):
+    for method, curve in read("harvest-timer/regret_means").groupby("method", sort=False):
         for axis, cost in zip(axes, ("real_steps", "partner_queries"), strict=True):
             thousands = curve[cost] / 1000
             axis.plot(thousands, curve.sum_regret, marker=".", label=method)
@@ -24,11 +37,11 @@ def regret() -> None:
             axis.set(xlabel=f"{cost.replace('_', ' ')}, thousands")
     axes[0].set(ylabel="SumRegret")
     axes[1].legend(frameon=False)
-    save(figure, "regret")
+    return figure
 
 
-def swap() -> None:
-    swapped, pairs = table("swap/swaps").iloc[-1], table("swap/pairs")
+def swap() -> plt.Figure:
+    swapped, pairs = read("swap/swaps").iloc[-1], read("swap/pairs")
     figure, axes = plt.subplots(1, 2, figsize=(8, 2.8), layout="constrained")
     for axis, column, label in zip(
         axes, ("first_error", "probes"), ("error before the probes", "probes a site"), strict=True
@@ -38,11 +51,11 @@ def swap() -> None:
         axis.axvline(swapped["round"] + 0.5, color="grey", linestyle=":", label=f"{swapped.seat} is swapped")
         axis.set(xlabel="round", ylabel=label)
     axes[1].legend(frameon=False)
-    save(figure, "swap")
+    return figure
 
 
-def link() -> None:
-    runs = table("link-curves/table")
+def link() -> plt.Figure:
+    runs = read("link-curves/table").astype({"link.delay_ms": float, "link.mbit_s": float})
     figure, axes = plt.subplots(1, 2, figsize=(8, 2.8), sharey=True, layout="constrained")
     for axis, setting, label in zip(
         axes, ("link.delay_ms", "link.mbit_s"), ("round trip, ms", "Mbit/s"), strict=True
@@ -55,15 +68,14 @@ def link() -> None:
     axes[1].set(xscale="log")
     axes[1].set_xticks([30, 100, 300], ["30", "100", "300"])
     axes[1].minorticks_off()
-    save(figure, "link")
+    return figure
 
 
-def save(figure: plt.Figure, name: str) -> None:
-    (folder := ROOT / "docs" / "figures").mkdir(exist_ok=True)
-    figure.savefig(folder / f"{name}.png", dpi=110, metadata={"Software": None})
-
-
-if __name__ == "__main__":
+def draw_all(folder: Path) -> None:
     plt.rcParams |= {"axes.spines.top": False, "axes.spines.right": False}
-    for draw in (regret, swap, link):
-        draw()
+    folder.mkdir(exist_ok=True)
+    for draw in (costs, regret, swap, link):
+        try:
+            draw().savefig(folder / f"{draw.__name__}.png", dpi=110, metadata={"Software": None})
+        except NotMeasured as path:
+            print(f"{draw.__name__}.png is not drawn: there is no {path}")

@@ -19,6 +19,7 @@ class EmpiricalGame:
         self.samples: dict[Profile, Array] = {}
         """Returns [episodes, seats], by the profile as it was played."""
         self._played: dict[Profile, Profile] = {}
+        self._means: dict[Profile, Array] = {}
 
     def add(self, profile: Profile, returns: Array) -> None:
         """`returns` is [episodes, seats]. A cell is simulated once."""
@@ -40,15 +41,17 @@ class EmpiricalGame:
         """Mean returns, [*sizes, seats]."""
         if missing := self.missing(sizes):
             raise ValueError(f"{missing[0]} has not been simulated")
-        table = np.empty((*sizes, self.seats))
-        for profile in itertools.product(*map(range, sizes)):
-            played = self._played[self._cell(profile)]
-            means = self.samples[played].mean(axis=0)
-            if self.symmetric:
-                same = np.equal.outer(profile, played)
-                means = (same * means).sum(axis=1) / same.sum(axis=1)
-            table[profile] = means
-        return table
+        profiles = list(itertools.product(*map(range, sizes)))
+        self._means |= {profile: self._mean(profile) for profile in profiles if profile not in self._means}
+        return np.array([self._means[profile] for profile in profiles]).reshape(*sizes, self.seats)
+
+    def _mean(self, profile: Profile) -> Array:
+        played = self._played[self._cell(profile)]
+        means: Array = self.samples[played].mean(axis=0)
+        if self.symmetric:
+            same = np.equal.outer(profile, played)
+            means = (same * means).sum(axis=1) / same.sum(axis=1)
+        return means
 
     def rows(self) -> list[dict[str, Any]]:
         """A row per episode: `member_0, ..., return_0, ...`."""

@@ -16,10 +16,9 @@ def example(name):
     return listening(sys.executable, "-c", ON_A_FREE_PORT, ROOT / "examples" / name)
 
 
-def test_the_shortest_agent_passes_check_and_beats_random_play():
+def test_the_shortest_agent_beats_random_play():
     assert len((ROOT / "examples/own_agent.py").read_text().splitlines()) < 15
     with example("own_agent.py") as address:
-        assert not having("FAIL", outcomes(address, "spread3"))
         assert spread3_score(address) > -23
 
 

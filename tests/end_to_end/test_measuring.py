@@ -80,8 +80,9 @@ def test_prometheus_and_the_dashboard_find_the_ledgers_totals(tmp_path):
 
 
 def test_a_link_changes_only_the_seconds_and_traffic_adds_up_to_the_ledger(tmp_path):
-    link = {"link.delay_ms": 4, "link.jitter_ms": 2, "link.mbit_s": 100}
-    for name, settings in (("plain", BRIEF), ("linked", BRIEF | link)):
+    link = {"link.delay_ms": 4, "link.jitter_ms": 2, "link.mbit_s": 100, "link.sites.agent_1.delay_ms": 6}
+    both = BRIEF | {"play.episodes": 2, "play.steps": 3}
+    for name, settings in (("plain", both), ("linked", both | link)):
         marlwire.run("dapm", env="spread2", out=tmp_path / name, settings=settings)
     plain, linked = (
         table(tmp_path / name, "progress").drop(columns="seconds") for name in ("plain", "linked")

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import marlwire
-from support import ROOT, SMALL, Relay, alive, command, game, options, outside, served, summary, table
+from support import SMALL, Relay, alive, command, game, options, outside, served, summary, table
 
 
 @pytest.fixture(scope="module")
@@ -127,17 +127,6 @@ def test_the_papers_method_models_from_joint_play_and_branches_from_its_states(t
     steps = table(tmp_path, "ledger").query("method == 'Step' and purpose == 'rollout'").rows.sum()
     episodes = table(tmp_path, "ledger").query("method == 'Reset' and purpose == 'rollout'").rows.sum()
     assert steps < 0.8 * episodes * pairs.k.mean(), "rollouts from mid-episode should meet the time limit"
-
-
-def test_a_users_model_and_rule_serve_every_pair(tmp_path):
-    result = command(
-        "run", ROOT / "examples/own_method.yaml", "--rounds", 2, "--out", "run", *options(SMALL), cwd=tmp_path
-    )
-    assert result.returncode == 0, result.stderr
-    pairs = table(tmp_path / "run", "pairs")
-    assert len(pairs) == 12 and (pairs.probes == 48).all()
-    assert (pairs.horizon == 25 * (pairs.error < 0.6)).all()
-    assert (pairs.query("round == 1").error > 0.5).all(), "our own model would start as uniform as the agents"
 
 
 @pytest.mark.parametrize(

@@ -94,15 +94,6 @@ def test_in_psro_a_swap_adds_a_member(tmp_path):
     assert len(table(tmp_path, "payoffs").groupby(["member_0", "member_1"])) == 10
 
 
-def test_a_link_changes_nothing_but_the_seconds(tmp_path):
-    settings = options(SMALL | {"env": "spread2", "rollout.episodes": 8, "play.episodes": 2, "play.steps": 3})
-    for name, link in (("plain", []), ("far", ["--link", "lan", "--link", "agent_1:delay_ms=6,jitter_ms=4"])):
-        assert (
-            command("run", "dapm", "--rounds", 4, "--out", tmp_path / name, *settings, *link).returncode == 0
-        )
-    pd.testing.assert_frame_equal(progress(tmp_path / "plain"), progress(tmp_path / "far"), check_exact=True)
-
-
 def test_models_and_worlds_by_address_give_the_same_run(tmp_path):
     settings = TINY_RESPONSES | TINY_WORLD | {"planning.warm_start": 1, "pack": True}
     marlwire.run("dyna-psro-dapm", rounds=2, out=tmp_path / "own", settings=settings)

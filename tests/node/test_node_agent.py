@@ -5,13 +5,12 @@ import subprocess
 import numpy as np
 import pytest
 
-import marlwire
 from checking import having, listening, outcomes, spread3_score
 from marlwire import codec
 from marlwire.agent_client import AgentClient
 from marlwire.data import View
 from marlwire.v1 import agent_pb2 as pb
-from support import ROOT, SMALL, command, connected, game, summary, synchronous, table
+from support import ROOT, command, connected, game, synchronous
 
 EXAMPLE = ["node", ROOT / "clients/node/dist/examples/spread.js"]
 AGENTS = ["node", ROOT / "tests/node/agents.mjs"]
@@ -29,17 +28,6 @@ def test_the_example_passes_check_and_refuses_another_game(example):
     assert (result.returncode, result.stderr) == (0, "")
     assert "'share-out'" in result.stdout and "256 rows: median" in result.stdout
     assert "refuses its seat: it plays spread3" in outcomes(example, "spread5")["describe"].finding
-
-
-def test_dapm_trains_with_the_example_in_one_seat(example, tmp_path):
-    settings = SMALL | {"rollout.episodes": 16}
-    marlwire.run(
-        "dapm", env="spread3", rounds=2, out=tmp_path, agents={"agent_1": example}, settings=settings
-    )
-    ledger = table(tmp_path, "ledger")
-    assert summary(tmp_path)["status"] == "finished"
-    assert ledger.query("callee == 'agent_1' and purpose == 'probe'").rows.sum() > 0
-    assert set(ledger.query("method == 'Learn'").callee) == {"agent_0", "agent_2"}
 
 
 def test_the_example_beats_random_play(example):

@@ -2,13 +2,13 @@
 
 import harness
 
-CROWDED = {"pack": True, "rollout.episodes": 32}
+CROWDED = {"pack": True, "rollout.episodes": 32, "rollout.steps": 10, "partner_model.updates": 2}
 RUNS = [
     ("mappo", "spread3", 6, {}),
-    ("mappo", "spread10", 2, {}),
+    ("mappo", "spread10", 1, {}),
     ("mappo", "spread20", 1, {"play.episodes": 32}),
     ("dapm", "spread3", 3, {}),
-    ("dapm", "voltage33", 2, {"evaluation.max_steps": 25}),
+    ("dapm", "voltage33", 1, {"evaluation.max_steps": 25}),
     ("dapm", "spread10", 1, CROWDED),
     ("dapm", "spread20", 1, CROWDED),
 ]

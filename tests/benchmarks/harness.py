@@ -87,20 +87,20 @@ def under_way(command):
 
 def timed_run(method, settings, interface="command line", memory=False):
     """Training seconds lie between start-up and the end of the last evaluation; CPU seconds are of it all."""
+    settings = ONE_EVALUATION | settings | ({"metrics.linger_s": 600} if memory else {})
     with scratch() as out:
-        began, cpu = time.perf_counter(), _children_cpu_seconds()
-        with under_way(run_command(method, ONE_EVALUATION | settings, out, interface)) as (process, up):
-            peak_mb = _peak_mb(process) if memory else None
+        cpu = _children_cpu_seconds()
+        with under_way(run_command(method, settings, out, interface)) as (process, up):
+            peak_mb = _peak_mb(process, out) if memory else None
             said = process.communicate()[1]
-            assert process.returncode == 0, said
-        seconds, run = time.perf_counter() - began, summary(out)
+        run = summary(out)
+    assert run["status"] == "finished", said
     training = run["seconds"] - run["start_up_seconds"]
     return {
         "processes": len({service["pid"] for service in run["services"]}),
         "real_steps": run["real_steps"],
         "seconds_to_first_step": up,
         "training_seconds": training,
-        "seconds_in_all": seconds,
         "cpu_seconds": _children_cpu_seconds() - cpu,
         "real_steps_per_second": run["real_steps"] / training,
         "model_steps_per_second": run["model_steps"] / training or None,
@@ -118,14 +118,18 @@ def _children_cpu_seconds():
     return usage.ru_utime + usage.ru_stime
 
 
-def _peak_mb(process):
-    """Samples the PSS of the process and its descendants until it ends."""
-    peak = 0
-    while process.poll() is None:
-        began, total = time.process_time(), 0
-        with contextlib.suppress(psutil.Error):
-            total = sum(each.memory_full_info().pss for each in [process, *process.children(recursive=True)])
-        peak = max(peak, total)
-        with contextlib.suppress(psutil.TimeoutExpired):
-            process.wait((time.process_time() - began) / WATCHING_SHARE)
+def _peak_mb(process, run):
+    """Samples the PSS of all the run's processes, for the last time as they linger, and then ends them."""
+    peak, due, running = 0, 0, True
+    while running:
+        running = process.poll() is None and summary(run)["status"] == "running"
+        if time.monotonic() > due or not running:
+            began = time.process_time()
+            with contextlib.suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_full_info().pss for each in family))
+            due = time.monotonic() + (time.process_time() - began) / WATCHING_SHARE
+        time.sleep(0.1)
+    if process.poll() is None:
+        process.terminate()
     return peak / 1e6

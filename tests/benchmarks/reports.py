@@ -9,7 +9,7 @@ import yaml
 
 from support import MARLWIRE, SMALL
 
-SETTINGS = SMALL | {"budget.rounds": 20, "rollout.episodes": 4, "rollout.steps": 2, "evaluation.every": 1}
+SETTINGS = SMALL | {"budget.rounds": 10, "rollout.episodes": 4, "rollout.steps": 2, "evaluation.every": 1}
 SETTINGS |= {"env_args.max_cycles": 5, "learner.epochs": 1, "partner_model.updates": 1}
 SIZES = [(1, 1), (10, 10)]
 

@@ -6,12 +6,12 @@ from marlwire_services.experiment import loading
 
 # Little learning on a cheap game, so that any cost which grows with the run's length stands out.
 LIGHT = {"learner.epochs": 1, "learner.minibatches": 1}
-ROUNDS = LIGHT | {"rollout.steps": 1, "partner_model.updates": 1, "evaluation.every": 10}
+ROUNDS = LIGHT | {"play.steps": 1, "evaluation.every": 10}
 EPOCHS = LIGHT | {"psro.response_steps": 500, "psro.payoff_episodes": 30, "evaluation.episodes": 4096}
 CASES = [
     ("batch", "mappo", "spread3", "play.episodes", {"budget.rounds": 4}),
-    ("batch", "dapm", "spread3", "rollout.episodes", {"budget.rounds": 2}),
-    ("rounds", "dapm", "rps", "budget.rounds", ROUNDS),
+    ("batch", "dapm", "spread3", "rollout.episodes", {"budget.rounds": 1}),
+    ("rounds", "mappo", "rps", "budget.rounds", ROUNDS),
     ("population", "psro", "rps", "budget.rounds", EPOCHS),
 ]
 KEPT = ("real_steps", "training_seconds", "cpu_seconds", "peak_mb")

@@ -8,6 +8,13 @@ from sources import NotMeasured, read
 PAPER_SCORE, PAPER_QUERIES = -10.67, 3 * 750_000
 
 
+def with_legend(figure: plt.Figure) -> plt.Figure:
+    figure.legend(
+        *figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False
+    )
+    return figure
+
+
 def costs() -> plt.Figure:
     figure, axes = plt.subplots(1, 2, figsize=(8, 3.2), sharey=True, layout="constrained")
     studies = {"dapm": "spread3", "mappo": "spread3", "dyna-dapm": "dyna-dapm"}
@@ -21,8 +28,7 @@ def costs() -> plt.Figure:
         axis.set(xlabel=cost.replace("_", " "), xscale="log")
     axes[0].plot(PAPER_QUERIES, PAPER_SCORE, "k*", label="the DAPM paper, as we read its unit")
     axes[0].set(ylabel="score on spread3")
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)
-    return figure
+    return with_legend(figure)
 
 
 def regret() -> plt.Figure:
@@ -36,8 +42,7 @@ def regret() -> plt.Figure:
             )
             axis.set(xlabel=f"{cost.replace('_', ' ')}, thousands")
     axes[0].set(ylabel="SumRegret")
-    axes[1].legend(frameon=False)
-    return figure
+    return with_legend(figure)
 
 
 def swap() -> plt.Figure:

@@ -2,6 +2,7 @@
 methods:
   psro:
   dyna-psro:
+  dyna-psro-dapm:
   psro, as few steps: {method: psro, psro: {response_steps: 8000, first_steps: 24000}}
 seeds: [100, 101, 102, 103, 104]
 settings: {env: harvest-timer}

@@ -166,6 +166,8 @@ class Planning(Section):
     """PSRO: updates on planned episodes after each real one. Otherwise 1 plans once a round."""
     search: Annotated[int, Field(ge=0)] = 0
     """PSRO: how many actions a decision-time search compares at each real step of a response."""
+    epochs: Count | None = None
+    """PSRO: `learner.epochs` of a response that plans, if that is to differ."""
     from_epoch: Count = 1
     """PSRO: the first epoch that uses the world model."""
     episodes: Annotated[int, Field(ge=1, le=MAX_EPISODES)] = 512

@@ -53,13 +53,13 @@ class EmpiricalGame:
             means = (same * means).sum(axis=1) / same.sum(axis=1)
         return means
 
-    def rows(self) -> list[dict[str, Any]]:
-        """A row per episode: `member_0, ..., return_0, ...`."""
+    def rows(self, profiles: Iterable[Profile] | None = None) -> list[dict[str, Any]]:
+        """A row per episode of those played profiles, or of all: `member_0, ..., return_0, ...`."""
         return [
             {f"member_{seat}": member for seat, member in enumerate(profile)}
             | {f"return_{seat}": value for seat, value in enumerate(episode)}
-            for profile, returns in self.samples.items()
-            for episode in returns.tolist()
+            for profile in (self.samples if profiles is None else profiles)
+            for episode in self.samples[profile].tolist()
         ]
 
     @classmethod

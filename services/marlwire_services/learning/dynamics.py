@@ -11,7 +11,7 @@ from torch import Generator, Tensor, nn
 from marlwire import spaces
 from marlwire.data import Array, View
 from marlwire.spec import Seat
-from marlwire_services.learning import parts
+from marlwire_services.learning import crossing, parts
 from marlwire_services.learning.actions import Actions
 from marlwire_services.learning.features import Features
 from marlwire_services.learning.networks import Scale, device, initialise
@@ -58,6 +58,10 @@ class Reader(nn.Module):
         self.numbers = sum(part.inputs for part in self.parts if isinstance(part, parts.Vector))
         inputs = sum(part.inputs for part in self.parts) + len(self.ordered.mean)
         self.encoder = nn.Linear(inputs, settings.width // 2)
+        self.crossed = [i for i, part in enumerate(self.parts) if crossing.crosses(part, self.move_count)]
+        self.crossings = nn.ModuleList(
+            crossing.Crossing(self.parts[i].inputs, self.move_count) for i in self.crossed
+        )
 
     def code(self, view: View) -> list[Tensor]:
         return [part.code(array).to(self.device) for part, array in zip(self.parts, view.arrays, strict=True)]
@@ -73,6 +77,10 @@ class Reader(nn.Module):
         encoding = self.encoder(_joined([*features, ordered])).relu_()
         return Seen(codes, torch.cat([ordered[:, :0], *vectors], 1), encoding)
 
+    def cross(self, seen: Seen, taken: Tensor, earlier: Tensor) -> list[Tensor]:
+        each = zip(self.crossed, self.crossings, strict=True)
+        return [layer(self.parts[i], seen.codes[i], taken, earlier) for i, layer in each]
+
     def moves(self, actions: Array) -> Tensor:
         """Which map of cells applies to each row."""
         return (self.actions.from_game(actions)[:, 0].long() % self.move_count).to(self.device)
@@ -84,12 +92,14 @@ class Predictor(nn.Module):
     def __init__(self, readers: list[Reader], settings: WorldModelSettings) -> None:
         super().__init__()
         width, own, actions = settings.width, readers[0], sum(reader.actions.size for reader in readers)
-        self.mix = nn.Linear(2 * (len(readers) * (width // 2) + actions), width)
+        self.step_size = len(readers) * (width // 2) + actions
+        self.crossed = crossing.WIDTH * sum(len(reader.crossed) for reader in readers)
+        self.mix = nn.Linear(2 * self.step_size + self.crossed, width)
         self.core = nn.GRUCell(width, settings.memory)
         self.decoder = nn.Linear(width + settings.memory, width)
-        self.head = nn.Linear(width, sum(part.outputs for part in own.parts))
+        self.head = nn.Linear(width + self.crossed, sum(part.outputs for part in own.parts))
         self.linear = nn.Parameter(torch.zeros(sum(r.numbers for r in readers) + actions, own.numbers))
-        self.judge = nn.Linear(width + width // 2, width // 4)
+        self.judge = nn.Linear(width + self.crossed + width // 2, width // 4)
         self.verdict = nn.Linear(width // 4, 4)
         self.reward = Scale(1)
 
@@ -109,7 +119,7 @@ class Dynamics(nn.Module):
         predictors = [Predictor([self.readers[j] for j in o], settings) for o in self.orders[: len(readers)]]
         self.predictors = predictors * copies
         self.held = nn.ModuleList([*readers, *predictors])
-        self.memory_size = settings.memory + predictors[0].mix.in_features // 2
+        self.memory_size = settings.memory + predictors[0].step_size
         """The GRU's state, and the last step as it was read, since a GRU is slow to learn a rare cause."""
         self.biases = nn.Parameter(torch.zeros(count, settings.width))
         initialise(self, [layer for p in predictors for layer in (p.head, p.verdict)], generator)
@@ -123,16 +133,21 @@ class Dynamics(nn.Module):
         Gives each seat's states and numbers, [T x B, ...], and the last memory.
         """
         taken = [r.actions.features(a).to(self.device) for r, a in zip(self.readers, actions, strict=True)]
-        states, numbers, last = [], [], []
+        states, numbers, last, crossed = [], [], [], []
+        for reader, own, now, kept in zip(self.readers, seen, taken, memory, strict=True):
+            before = kept[:, -self.predictors[0].step_size + own.encoding.shape[1] :][:, : now.shape[1]]
+            crossed.append(reader.cross(own, now, torch.cat([before, now * live.reshape(-1, 1)])[: len(now)]))
         for i, (predictor, order) in enumerate(zip(self.predictors, self.orders, strict=True)):
             joint = torch.cat([x for j in order for x in (seen[j].encoding, taken[j])], 1)
             state, previous = memory[i].split([predictor.core.hidden_size, joint.shape[1]], 1)
             earlier = torch.cat([previous, joint * live.reshape(-1, 1)])
-            mixed = (predictor.mix(torch.cat([joint, earlier[: len(joint)]], 1)) + self.biases[i]).relu_()
+            pairs = [x for j in order for x in crossed[j]]
+            mixed = predictor.mix(torch.cat([joint, earlier[: len(joint)], *pairs], 1))
+            mixed = (mixed + self.biases[i]).relu_()
             memories = [state]
             for step, alive in zip(mixed.unflatten(0, live.shape), live, strict=True):
                 memories.append(predictor.core(step, memories[-1]) * alive[:, None])
-            states.append(torch.cat([mixed, torch.cat(memories[1:])], 1))
+            states.append(torch.cat([mixed, torch.cat(memories[1:]), *pairs], 1))
             numbers.append(torch.cat([x for j in order for x in (seen[j].numbers, taken[j])], 1))
             last.append(torch.cat([memories[-1], earlier[len(joint) :]], 1))
         return states, numbers, torch.stack(last)
@@ -142,7 +157,8 @@ class Dynamics(nn.Module):
     ) -> tuple[list[Tensor], Tensor]:
         """Each part's prediction, and the hidden layer that `outcome` takes."""
         reader, predictor = self.readers[seat], self.predictors[seat]
-        hidden, moves = predictor.decoder(state).relu_(), reader.moves(actions)
+        state, pairs = state.split([predictor.decoder.in_features, predictor.crossed], 1)
+        hidden, moves = _joined([predictor.decoder(state).relu_(), pairs]), reader.moves(actions)
         outputs = predictor.head(hidden).split([part.outputs for part in reader.parts], 1)
         sizes = [part.inputs * isinstance(part, parts.Vector) for part in reader.parts]
         linear = (numbers @ predictor.linear).split(sizes, 1)

@@ -18,6 +18,7 @@ GRID_SIDE = 12
 """A picture is cut into at most this many tiles a side."""
 MAX_MAPPED_CELLS = 1024
 CENSUS_WEIGHT = 0.5
+LOUDNESS = 2.0
 GAIN = 4.0
 """On the weights of copied cells, which must grow large sooner than a small step size allows."""
 
@@ -59,14 +60,27 @@ class Cells(nn.Module):
     def meet(self, values: Array) -> None:
         """Sees training data before it is coded."""
 
+    @property
+    def shares(self) -> Tensor:
+        return self.frequency / self.frequency.sum()
+
+    @property
+    def loudness(self) -> Tensor:
+        """By class, so that a lone figure counts for as much among the features as a whole wall."""
+        return LOUDNESS * (self.shares * self.cells).clamp_min(1).rsqrt()
+
     def features(self, codes: Tensor) -> Tensor:
+        return self._hot(codes, self.loudness)
+
+    def _hot(self, codes: Tensor, values: Tensor) -> Tensor:
         hot = torch.zeros(len(codes), self.classes, self.cells, device=codes.device)
-        return hot.scatter_(1, codes[:, None], 1.0).flatten(1)
+        return hot.scatter_(1, codes[:, None], values[codes[:, None]]).flatten(1)
 
     def count(self, before: Tensor, moves: Tensor, after: Tensor) -> None:
         self.frequency += after.flatten().bincount(minlength=self.classes)
+        ones = torch.ones_like(self.frequency)
         for move in moves.unique().tolist() if self.mapped else ():
-            old, new = (self.features(codes[moves == move]).view(-1, self.cells) for codes in (before, after))
+            old, new = (self._hot(c[moves == move], ones).view(-1, self.cells) for c in (before, after))
             self.agreement[move] += new.T @ old
 
     def predict(self, outputs: Tensor, before: Tensor, moves: Tensor, linear: Tensor) -> Tensor:
@@ -87,9 +101,8 @@ class Cells(nn.Module):
         """Cross-entropy; with `balance`, rare classes weigh more."""
         losses = -logits.log_softmax(1).gather(1, after[:, None])[:, 0]
         if balance:
-            shares = self.frequency / self.frequency.sum()
-            weights = shares**-balance
-            losses = losses * (weights / (weights * shares).sum()).clamp_max(10)[after]
+            weights = self.shares**-balance
+            losses = losses * (weights / (weights * self.shares).sum()).clamp_max(10)[after]
         return losses.sum(1) / math.sqrt(self.cells)
 
     def choose(self, logits: Tensor, before: Tensor, generator: torch.Generator | None) -> Tensor:
@@ -141,7 +154,10 @@ class Grid(Cells):
         wrong = nn.functional.cross_entropy(
             self._given_earlier(counted, census).transpose(1, 2), census, reduction="none"
         )
-        return CENSUS_WEIGHT * wrong.sum(1) + super().loss(
+        rows, kinds, odds = _lone(cells, census)
+        places = (after[rows] == kinds[:, None]).max(1).indices
+        lost = nn.functional.cross_entropy(odds, places, reduction="none")
+        return CENSUS_WEIGHT * wrong.sum(1).index_add(0, rows, lost) + super().loss(
             cells + ILLEGAL_LOGIT * (census == 0)[..., None], before, after, balance
         )
 
@@ -150,12 +166,21 @@ class Grid(Cells):
         census = torch.zeros_like(counted[..., 0], dtype=torch.int64)
         for kind in range(self.classes):
             census[:, kind] = _draw(self._given_earlier(counted, census)[:, kind], generator)
-        odds = (cells - 1e4 * (census == 0)[..., None]).log_softmax(1)
-        codes = _draw(odds - 1e4 * (census < 2)[..., None], generator)
-        rows, kinds = torch.nonzero(census == 1, as_tuple=True)
-        lone = odds[rows, kinds]
-        codes[rows, _draw(lone - (1.0001 - lone.exp()).log(), generator)] = kinds
+        codes = _draw(_common(cells, census), generator)
+        rows, kinds, odds = _lone(cells, census)
+        codes[rows, _draw(odds, generator)] = kinds
         return codes
+
+
+def _common(cells: Tensor, census: Tensor) -> Tensor:
+    """The logits of the classes that are in many cells."""
+    return cells - 1e4 * (2 - census)[..., None]
+
+
+def _lone(cells: Tensor, census: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Each row and class that is in one cell, and the logits of which."""
+    rows, kinds = torch.nonzero(census == 1, as_tuple=True)
+    return rows, kinds, cells[rows, kinds] - _common(cells, census).amax(1)[rows]
 
 
 def _draw(logits: Tensor, generator: torch.Generator | None) -> Tensor:

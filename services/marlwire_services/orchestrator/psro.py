@@ -132,7 +132,8 @@ class Psro(Method):
         problem = self.empirical.payoffs(self._sizes), settings.solver, self.shared, settings.solver_s
         solution = await asyncio.to_thread(solvers.solve, *problem)
         self.mixtures, self.figures["solver_regret"] = solution.mixtures, solution.regret
-        self.directory.write("payoffs.csv", self.empirical.rows())
+        keep = tables.append if len(cells) < len(self.empirical.samples) else tables.write
+        keep(self.directory.path / "payoffs.csv", self.empirical.rows(cells))
         rows = [
             {
                 "round": number,

@@ -29,9 +29,9 @@ class Response:
         site, experiment = self.site, self.site.experiment
         rollout, planning = experiment.rollout, experiment.planning
         self._version = self._first = self.number * VERSIONS_APART
-        await self.agent.client.configure(
-            replace(self.agent.setup, seed=self.seed), self._version, start_from
-        )
+        reuse = {"epochs": planning.epochs} if plans and planning.epochs else {}
+        setup = replace(self.agent.setup, seed=self.seed, settings=self.agent.setup.settings | reuse)
+        await self.agent.client.configure(setup, self._version, start_from)
         batches = math.ceil(real_steps / (rollout.episodes * rollout.steps))
         warm_start, concurrent, search = (
             n * plans for n in (planning.warm_start, planning.concurrent, planning.search)

@@ -1,5 +1,5 @@
 about: Dyna-PSRO with partner models for the coplayers of each response
 method: dyna-psro
 psro: {partner_models: true}
-partner_model: {hidden: [128, 128], window: 8192, half_life: 8192, updates: 40}
-query_rule: {tolerance: 0.4, probes: 400, min_probes: 128, max_probes: 1024}
+partner_model: {hidden: [128, 128], window: 8192, half_life: 8192, updates: 80}
+query_rule: {tolerance: 0.3, probes: 512, min_probes: 128, max_probes: 1536}

@@ -6,7 +6,8 @@ planning: {warm_start: 8, concurrent: 1, from_epoch: 2, episodes: 400, steps: 5}
 games:
   harvest:
     psro: {response_steps: 8000, first_steps: 24000}
-    planning: {warm_start: 4}
+    world_model: {updates: 60, first_updates: 640, refit: 20, learning_rate: 0.005, width: 128, memory: 16, batch: 48, steps: 4}
+    planning: {warm_start: 10, concurrent: 6, epochs: 3, episodes: 256, steps: 8}
   meltingpot:
     psro: {response_steps: 20800, first_steps: 64000}
     world_model: {updates: 50, first_updates: 300, refit: 10, width: 128, tiles: 12}

@@ -40,12 +40,10 @@ LAYERS = {
         ["marlwire_envs.catalogue", "marlwire_services.runner.client"],
     ),
 }
-# Single imports, of a constant or of a file format, that do not count.
+# Single imports, of a constant, that do not count.
 TOLERATED = {
     "marlwire_services.environment.servicer": "marlwire.environment_client",
     "marlwire_services.world_model.servicer": "marlwire.world_model_client",
-    "marlwire_services.orchestrator.fitness": "marlwire_services.runner.planner",
-    "marlwire_services.run_directory": "marlwire_services.report.tensorboard",
 }
 
 

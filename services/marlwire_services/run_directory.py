@@ -19,8 +19,8 @@ from marlwire.meter import COUNTS, Key
 from marlwire_envs import catalogue
 from marlwire_services import tables
 from marlwire_services.experiment.settings import Experiment
-from marlwire_services.report.tensorboard import Board
 from marlwire_services.tables import Row
+from marlwire_services.tensorboard import Board
 
 FORMAT_VERSION = 1
 LIBRARIES = (

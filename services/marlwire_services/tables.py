@@ -32,10 +32,10 @@ def read(path: Path) -> list[dict[str, str]]:
     if not path.exists():
         return []
     with path.open(newline="", encoding="utf-8") as file:
-        return [{key: _text(value or "") for key, value in row.items()} for row in csv.DictReader(file)]
+        return [{key: unquoted(value or "") for key, value in row.items()} for row in csv.DictReader(file)]
 
 
-def _text(cell: str) -> str:
+def unquoted(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
 
 

@@ -65,6 +65,23 @@ def test_it_learns_that_an_action_shifts_a_grid_and_pays_each_seat_apart():
     assert frame.rewards == pytest.approx(truth.rewards[0], abs=0.2)
 
 
+def test_it_learns_a_rare_rule_of_a_cell_and_an_action():
+    """A seat's view goes blank when the other acts with its figure in one of two places: 1 step in 50."""
+
+    def figures(count):
+        return (RNG.integers(50, size=(2, count, 1)) == np.arange(50)).reshape(2, count, 5, 10).astype(int)
+
+    def law(seen, actions):
+        hit = (seen[-1][:, :, 2, :2].any(2) & (actions == 1))[::-1]
+        return seen[-1] * ~hit[..., None, None], np.zeros(hit.T.shape), np.zeros(hit.T.shape, bool)
+
+    model = trained(MultiDiscrete(np.full((5, 10), 2)), lambda: episodes(figures, law, steps=1), 150)
+    truth = episodes(figures, law, steps=1, count=2000)
+    frame = Imagined(model, first_frames(truth), 0).step(np.arange(2000), [a[0] for a in truth.actions])
+    kept, shown = truth.views[0].leaves[0][1].any((1, 2)), frame.views[0].leaves[0].any((1, 2))
+    assert shown[~kept].mean() < 0.3 and shown[kept].mean() > 0.97
+
+
 def test_it_remembers_and_knows_when_an_episode_ends():
     """Only the first observation shows a number, and the second step pays it and ends the episode."""
 

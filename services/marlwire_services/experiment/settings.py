@@ -18,6 +18,8 @@ from marlwire_services.learning.settings import (
 
 MAX_EPISODES = 2**20
 MAX_EPOCHS = 4095
+MEASURED_BATCHES = 8
+"""A world model is measured on this many of its batches at once."""
 IN_A_ROW = 3
 """A score is reached at the first of this many evaluations in a row that meet it."""
 Episodes = Annotated[int, Field(ge=0, le=MAX_EPISODES)]
@@ -294,7 +296,7 @@ class Experiment(Section):
 
     def differences(self, other: "Experiment") -> list[str]:
         """Such as `seed is 1 and 2`."""
-        mine, theirs = _flat(self.model_dump(mode="json")), _flat(other.model_dump(mode="json"))
+        mine, theirs = dotted(self.model_dump(mode="json")), dotted(other.model_dump(mode="json"))
         keys = (key for key in mine | theirs if mine.get(key) != theirs.get(key))
         return [f"{key} is {json.dumps(mine.get(key))} and {json.dumps(theirs.get(key))}" for key in keys]
 
@@ -308,10 +310,10 @@ class Experiment(Section):
         )
 
 
-def _flat(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+def dotted(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in settings.items():
-        flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        flat |= dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
     return flat
 
 

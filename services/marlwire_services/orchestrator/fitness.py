@@ -8,9 +8,8 @@ from gymnasium.spaces import Discrete
 from marlwire import spaces, transport
 from marlwire.errors import BadInput, CallFailed, unknown
 from marlwire.spec import GameSpec
-from marlwire_services.experiment.settings import Experiment
+from marlwire_services.experiment.settings import MEASURED_BATCHES, Experiment
 from marlwire_services.orchestrator.seated import Seated
-from marlwire_services.runner.planner import MEASURED_BATCHES
 from marlwire_services.topology import HUB, Service, site_of
 
 HEADROOM = 0.9

@@ -1,1 +1,1 @@
-"""Runs as one HTML page, and as TensorBoard events."""
+"""Runs as one HTML page."""

@@ -3,7 +3,7 @@
 import csv
 import io
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,8 @@ import pandas as pd
 from marlwire.errors import BadInput
 from marlwire_services import run_directory
 from marlwire_services.experiment import loading
-from marlwire_services.tables import FORMULA_STARTS
+from marlwire_services.experiment.settings import dotted
+from marlwire_services.tables import unquoted
 
 COLUMNS = {
     **run_directory.COLUMNS,
@@ -42,8 +43,7 @@ def read_table(path: Path, columns: str) -> pd.DataFrame:
     for index, name in enumerate(header):
         cells = [row[index] for row in rows]
         if name in TEXT:
-            plain = [c[1:] if c[:1] == "'" and c[1:].startswith(FORMULA_STARTS) else c for c in cells]
-            table[name] = pd.Series(plain, dtype=object)
+            table[name] = pd.Series(map(unquoted, cells), dtype=object)
             continue
         try:
             table[name] = pd.to_numeric(pd.Series(cells, dtype=object))
@@ -85,7 +85,7 @@ class Run:
         """By dotted key, without the seed or an unused link, and with who sat in from outside."""
         settings = {
             key: value
-            for key, value in _flat(self.experiment)
+            for key, value in dotted(self.experiment).items()
             if key != "seed" and value is not None and (value or not key.startswith("link."))
         }
         outside = self.summary.get("outside", {})
@@ -106,14 +106,6 @@ class Run:
         env, versions = self.experiment["env"], self.summary["versions"]
         library = env.partition(".")[0] if "." in env else "marlwire"
         return f"{library} {versions[library]}" if library in versions else "not recorded"
-
-
-def _flat(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in section.items():
-        if isinstance(value, dict):
-            yield from _flat(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 def find(folders: Sequence[Path]) -> list[Run]:

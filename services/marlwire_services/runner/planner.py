@@ -7,11 +7,10 @@ import numpy as np
 from marlwire.data import Array, History
 from marlwire.v1 import runner_pb2 as pb
 from marlwire.world_model_client import WorldModelClient
-from marlwire_services.experiment.settings import PlannerSettings
+from marlwire_services.experiment.settings import MEASURED_BATCHES, PlannerSettings
 from marlwire_services.runner.episodes import Episodes
 
 HELD_OUT_EVERY = 10
-MEASURED_BATCHES = 8
 
 
 class Planner:

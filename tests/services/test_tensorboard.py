@@ -7,7 +7,7 @@ import numpy as np
 from tensorboardX.proto.event_pb2 import Event
 from tensorboardX.record_writer import masked_crc32c
 
-from marlwire_services.report.tensorboard import Board
+from marlwire_services.tensorboard import Board
 
 
 def scalars(folder):
@@ -37,6 +37,6 @@ def test_rows_are_there_at_once_and_a_rollback_removes_them(tmp_path):
 
 
 def test_it_imports_nothing_heavy():
-    code = "import sys, marlwire_services.report.tensorboard; print(*sys.modules)"
+    code = "import sys, marlwire_services.tensorboard; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"torch", "matplotlib", "pandas", "scipy"} & set(modules)

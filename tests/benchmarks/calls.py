@@ -2,8 +2,10 @@
 
 `echo` is a stock gRPC server that returns the bytes of the same request, called from a stock asyncio channel
 with no deadline. `raw` calls the agent likewise, with a request that is serialised already. `client` is
-`AgentClient.act`, from arrays to checked arrays. The forward pass is timed inside the server as it answers,
-and `*_to_echo` compares the rest with the echo. CPU time is that of both processes; figures are medians.
+`AgentClient.act`, from arrays to checked arrays, as a unary call: that is how outside agents and other hosts
+are called. `client on a line` is the same over an open stream, as between a run's services on one machine,
+and `echo on a stream` is its own floor. The forward pass is timed inside the server as it answers, and
+`*_to_echo` compares the rest with the unary echo. CPU time is that of both processes; figures are medians.
 """
 
 import multiprocessing
@@ -19,7 +21,8 @@ tune_this_process()
 import grpc  # noqa: E402
 import numpy as np  # noqa: E402
 import uvloop  # noqa: E402
-from clocks import RESULTS, cpu_s  # noqa: E402
+from clocks import cpu_s  # noqa: E402
+from harness import publish  # noqa: E402
 
 from marlwire import Query, Setup, codec  # noqa: E402
 from marlwire.agent_client import AgentClient  # noqa: E402
@@ -27,14 +30,16 @@ from marlwire.calls import Caller  # noqa: E402
 from marlwire.v1.agent_pb2 import ActRequest  # noqa: E402
 from marlwire.v1.meter_pb2 import Endpoint  # noqa: E402
 from marlwire_envs.catalogue import open_built_in  # noqa: E402
-from marlwire_services import tables  # noqa: E402
 
-BURSTS, CALLS = 25, {1: 60, 256: 40, 4096: 10}
+BURSTS, CALLS = 15, {1: 60, 256: 30, 4096: 8}
 """The calls in a burst, by rows."""
 
 
 def serve_echo(pipe):
-    echo = {"Echo": grpc.unary_unary_rpc_method_handler(lambda request, context: request)}
+    echo = {
+        "Echo": grpc.unary_unary_rpc_method_handler(lambda request, context: request),
+        "Stream": grpc.stream_stream_rpc_method_handler(lambda requests, context: requests),
+    }
     server = grpc.server(ThreadPoolExecutor(4), [grpc.method_handlers_generic_handler("bare", echo)])
     port = server.add_insecure_port("127.0.0.1:0")
     server.start()
@@ -68,8 +73,8 @@ def start(serve, *arguments):
     return process.pid, ours.recv()
 
 
-def stock_stub(address, method):
-    return grpc.aio.insecure_channel(address, [("grpc.enable_http_proxy", 0)]).unary_unary(method)
+def stock(address):
+    return grpc.aio.insecure_channel(address, [("grpc.enable_http_proxy", 0)])
 
 
 async def burst(call, pid, forward, calls):
@@ -87,22 +92,33 @@ async def burst(call, pid, forward, calls):
 async def measure(rows, echo, served, forward):
     game = open_built_in("spread3", {})
     view = game.batch(rows, False).reset(np.arange(rows), np.arange(rows)).views[0]
-    agent = AgentClient(Caller(), Endpoint(name="agent", address=served[1], outside=True), game.spec.seats[0])
+    endpoint, seat = Endpoint(name="agent", site="partner", address=served[1]), game.spec.seats[0]
+    agent, lined = (AgentClient(Caller(keeps_lines=kept), endpoint, seat) for kept in (False, True))
     await agent.configure(Setup(game.spec.seats, 0))
     request = ActRequest(versions=[0], seed=1)
     codec.put_view(request.view, view)
     data = request.SerializeToString()
-    bare, raw = stock_stub(echo[1], "/bare/Echo"), stock_stub(served[1], "/marlwire.v1.AgentService/Act")
+    near, far = stock(echo[1]), stock(served[1])
+    bare, stream = near.unary_unary("/bare/Echo"), near.stream_stream("/bare/Stream")()
+    raw = far.unary_unary("/marlwire.v1.AgentService/Act")
+
+    async def streamed():
+        await stream.write(data)
+        await stream.read()
+
     ways = {
         "echo": (lambda: bare(data), echo[0]),
         "raw": (lambda: raw(data), served[0]),
         "client": (lambda: agent.act(Query(view, 1), 0, "play"), served[0]),
+        "echo on a stream": (streamed, echo[0]),
+        "client on a line": (lambda: lined.act(Query(view, 1), 0, "play"), served[0]),
     }
     bursts = defaultdict(list)
     for _ in range(1 + BURSTS):
         for way, (call, pid) in ways.items():
             bursts[way].append(await burst(call, pid, forward, CALLS[rows]))
-    await agent.close()
+    for opened in (agent, lined, near, far):
+        await opened.close()
     for way in ways:
         times, echoes = np.array(bursts[way][1:]), np.array(bursts["echo"][1:])
         rest = times[:, :2] - times[:, 2:]
@@ -121,7 +137,4 @@ async def main(*servers):
 if __name__ == "__main__":
     multiprocessing.set_start_method("spawn")
     forward = multiprocessing.RawArray("d", 2)
-    table = uvloop.run(main(start(serve_echo), start(serve_agent, forward), forward))
-    print(*table, sep="\n")
-    RESULTS.mkdir(parents=True, exist_ok=True)
-    tables.write(RESULTS / "calls.csv", table)
+    publish("calls", lambda: uvloop.run(main(start(serve_echo), start(serve_agent, forward), forward)))

@@ -1,11 +1,8 @@
-"""CPU clocks of other processes, and where the benchmarks of the wire write."""
+"""CPU clocks of other processes."""
 
 import time
-from pathlib import Path
 
 import psutil
-
-RESULTS = Path(__file__).parents[2] / "results" / "bench"
 
 
 def cpu_s(pid):

@@ -1,17 +1,17 @@
 """What the wire adds: CPU seconds of all processes, for one run with it and without it (see `no_wire.py`).
 
 Start-up is from the interpreter's start to the first step. Rounds are all that follows, evaluations included.
-`--full` gives each run its preset's whole budget, which takes several minutes.
+With `FULL=1` in the environment, each run has its preset's whole budget, which takes about 10 minutes.
 """
 
-import argparse
 import multiprocessing
+import os
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from clocks import RESULTS, family_cpu_s
+from clocks import family_cpu_s
 
 from marlwire_services import tables
 from marlwire_services.launcher import tune_this_process
@@ -67,23 +67,21 @@ def compare(method, episodes, rounds):
     return {"rounds": rounds, "calls_per_round": round(calls / rounds), "added_cpu_percent": added} | row
 
 
-def main():
+def measure():
     from marlwire_services.experiment import loading
 
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--full", action="store_true")
-    full, rows = parser.parse_args().full, []
-    tune_this_process()
+    full = bool(os.environ.get("FULL"))
     for method, section in BATCHES.items():
         preset = loading.load(method, {"env": "spread3"})
         for share, rounds in ROUNDS.items():
             episodes = int(share * getattr(preset, section).episodes)
             figures = compare(method, episodes, preset.budget.rounds if full else rounds)
-            rows.append({"method": method, "episodes": episodes, "preset": share == 1} | figures)
-            print(rows[-1], flush=True)
-    RESULTS.mkdir(parents=True, exist_ok=True)
-    tables.write(RESULTS / "wire.csv", rows)
+            yield {"method": method, "episodes": episodes, "preset": share == 1} | figures
 
 
 if __name__ == "__main__":
-    main()
+    # Imported here, so that the processes that are timed do not pay for it.
+    from harness import publish
+
+    tune_this_process()
+    publish("wire", measure)

@@ -59,17 +59,18 @@ class AgentServicer(Servicer):
         return pb.ConfigureResponse(description=self.Describe(pb.DescribeRequest()).description)
 
     def Act(self, request: pb.ActRequest) -> pb.ActResponse:
-        policies = {number: self._version(number) for number in set(request.versions) or {0}}
+        versions = request.versions[:]
+        policies = {number: self._version(number) for number in set(versions) or {0}}
         view, seat = self._view(request), self.setup.seat if self.setup else None
         query = Query(view, request.seed, request.greedy, request.details, seat=seat)
         if self.agent and self.agent.memory_size:
             query.memory = checks.memory(codec.optional(request, "memory"), len(view), self.agent.memory_size)
-        if len(request.versions) > 1:
-            checks.one_each("versions, or one for all rows", request.versions, len(view))
+        if len(versions) > 1:
+            checks.one_each("versions, or one for all rows", versions, len(view))
         if len(policies) == 1:
             answer = _ask(policies.popitem()[1], query)
         else:
-            groups = {number: np.flatnonzero(np.equal(request.versions, number)) for number in policies}
+            groups = {number: np.flatnonzero(np.equal(versions, number)) for number in policies}
             answers = [_ask(policies[number], query.part(rows, number)) for number, rows in groups.items()]
             answer = Answer.join(answers, np.concatenate(list(groups.values())).argsort())
         response = pb.ActResponse()

@@ -2,19 +2,20 @@
 
 import asyncio
 import contextlib
+import functools
 import secrets
 import time
-from collections.abc import Awaitable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 import grpc
-from google.protobuf.descriptor import ServiceDescriptor
+from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 from google.protobuf.message import DecodeError
 from google.protobuf.message_factory import GetMessageClass
 from grpc_health.v1 import health_pb2
 
-from marlwire import failures, meter, transport
+from marlwire import failures, line, meter, transport
 from marlwire.errors import BadInput, CallFailed, Lost
 from marlwire.meter import Key, Meter
 from marlwire.timeline import FRAMING_BYTES, RECEIVED, SENT
@@ -57,6 +58,32 @@ class Caller:
     """For the callees whose endpoint asks for it."""
     links: "Links | None" = None
     """The emulated network, if any."""
+    keeps_lines: bool = False
+    """Whether it calls services on loopback over a `marlwire.line`, unless they are outside ones."""
+
+
+class _Method(NamedTuple):
+    """What a call needs of a descriptor, which is slow to read."""
+
+    descriptor: MethodDescriptor
+    stamped: bool
+    stream_in: bool
+    stream_out: bool
+    parse: Callable[[bytes], Any]
+
+
+@functools.cache
+def _methods(services: tuple[ServiceDescriptor, ...]) -> dict[str, _Method]:
+    return {
+        method.name: _Method(
+            method,
+            "stamp" in method.input_type.fields_by_name,
+            method.client_streaming,
+            method.server_streaming,
+            GetMessageClass(method.output_type).FromString,
+        )
+        for method in (*(own for service in services for own in service.methods), *_COMMON)
+    }
 
 
 class Client:
@@ -74,9 +101,10 @@ class Client:
             )
         self._channel = transport.channel(callee.address, caller.tls if callee.tls else None)
         caller.meter.callees[callee.name] = callee.role, callee.site != caller.site
-        own = (method for service in self.services for method in service.methods)
-        self._methods = {method.name: method for method in (*own, *_COMMON)}
+        self._methods = _methods(self.services)
         self._stubs: dict[str, Any] = {}
+        near = not callee.outside and not callee.tls and callee.address.startswith("127.0.0.1:")
+        self._lines = line.Lines(self._channel) if caller.keeps_lines and near else None
 
     def __str__(self) -> str:
         return f"{self.callee.name} at {self.callee.address}"
@@ -116,8 +144,8 @@ class Client:
     async def call(self, name: str, request: Any, purpose: str, wait_for_ready: bool = False) -> Any:
         """A stream, in or out, is a list of messages."""
         caller, method = self.caller, self._methods[name]
-        requests = request if method.client_streaming else [request]
-        if "stamp" in method.input_type.fields_by_name:
+        requests = request if method.stream_in else [request]
+        if method.stamped:
             stamp = requests[0].stamp
             stamp.run_id, stamp.incarnation = caller.run_id, caller.incarnation
             stamp.request_id = secrets.randbits(64) | 1
@@ -138,10 +166,10 @@ class Client:
         seconds = time.perf_counter() - start - retrying_s
         caller.meter.answered(key, requests[0], sent_bytes, received_bytes, seconds)
         try:
-            responses = [GetMessageClass(method.output_type).FromString(data) for data in received]
+            responses = list(map(method.parse, received))
         except DecodeError:
             raise self.wrong(name, "it is not a message of the marlwire.v1 contract") from None
-        return responses if method.server_streaming else responses[0]
+        return responses if method.stream_out else responses[0]
 
     def wrong(self, method: str, what: object) -> CallFailed:
         return CallFailed(f"{self} gave a wrong answer to {method}: {what}")
@@ -189,11 +217,13 @@ class Client:
             spent_s = time.perf_counter() - first
 
     async def _attempt(self, name: str, sent: list[bytes], deadline_s: float) -> list[bytes]:
+        if self._lines and name in line.CARRIED:
+            return [await self._lines.call(name, sent[0], deadline_s)]
         method = self._methods[name]
         if name not in self._stubs:
-            self._stubs[name] = transport.stub(self._channel, method)
-        call = self._stubs[name](iter(sent) if method.client_streaming else sent[0], timeout=deadline_s)
-        return [data async for data in call] if method.server_streaming else [await call]
+            self._stubs[name] = transport.stub(self._channel, method.descriptor)
+        call = self._stubs[name](iter(sent) if method.stream_in else sent[0], timeout=deadline_s)
+        return [data async for data in call] if method.stream_out else [await call]
 
     async def _watched(self, attempt: Awaitable[T]) -> T:
         """A slow call may outlast the short deadline only while its service answers health checks."""

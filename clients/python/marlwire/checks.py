@@ -19,7 +19,7 @@ Shape = tuple[int, ...]
 def leading(array: Array, axes: int = 1) -> Shape:
     """The lengths of the first axes, which count rows or steps."""
     lead = array.shape[:axes]
-    if len(lead) < axes or not all(0 < length <= MAX_ROWS for length in lead):
+    if len(lead) < axes or min(lead) < 1 or max(lead) > MAX_ROWS:
         raise BadInput(
             f"expected a batch of 1 to {MAX_ROWS:,} rows, not a tensor of shape {list(array.shape)}"
         )
@@ -41,7 +41,7 @@ def array(what: str, values: Array, shape: Shape, dtype: Any) -> Array:
             cast = values.astype(dtype)
         if cast.dtype.kind != "f" and (cast != values).any():
             raise BadInput(f"{what}: expected {cast.dtype} values, not {values[cast != values][0]}")
-    if cast.dtype.kind == "f" and not np.isfinite(cast).all():
+    if cast.dtype.kind == "f" and np.count_nonzero(np.isfinite(cast)) < cast.size:
         raise BadInput(f"{what}: expected finite numbers, not {cast[~np.isfinite(cast)][0]}")
     return cast
 
@@ -49,15 +49,10 @@ def array(what: str, values: Array, shape: Shape, dtype: Any) -> Array:
 def member(what: str, space: Space[Any], values: Array, lead: Shape, bounds: bool = True) -> Array:
     """Values of a leaf space. Games often overstep a Box's bounds in observations, so those are optional."""
     values = array(what, values, (*lead, *spaces.shape(space)), space.dtype)
-    if not isinstance(space, Box):
-        indices = values.astype(np.int64, copy=False) - getattr(space, "start", 0)
-        outside = (indices < 0) | (indices >= np.reshape(spaces.choices(space), spaces.shape(space)))
-    elif bounds:
-        outside = (values < space.low) | (values > space.high)
-    else:
-        return values
-    if outside.any():
-        raise BadInput(f"{what}: expected values in {space}, not {values[outside][0]}")
+    if bounds or not isinstance(space, Box):
+        low, high = spaces.limits(space)
+        if np.count_nonzero(outside := (values < low) | (values > high)):
+            raise BadInput(f"{what}: expected values in {space}, not {values[outside][0]}")
     return values
 
 

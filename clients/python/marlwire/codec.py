@@ -31,13 +31,14 @@ def put_all(field: Any, arrays: Iterable[Array]) -> None:
 
 def put_view(message: tensor_pb2.View, view: View) -> None:
     put_all(message.leaves, view.leaves)
-    put(message, mask=view.mask)
+    if view.mask is not None:
+        encode(view.mask, message.mask)
 
 
 def view(message: tensor_pb2.View) -> View:
-    if not message.leaves:
+    if not (leaves := message.leaves[:]):
         raise BadInput("a view has no observations")
-    return View([decode(leaf) for leaf in message.leaves], optional(message, "mask"))
+    return View(list(map(decode, leaves)), optional(message, "mask"))
 
 
 def put_answer(message: agent_pb2.ActResponse, answer: Answer) -> None:
@@ -45,7 +46,7 @@ def put_answer(message: agent_pb2.ActResponse, answer: Answer) -> None:
 
 
 def answer(message: agent_pb2.ActResponse) -> Answer:
-    extras = (optional(message, name) for name in ("probabilities", "values", "memory"))
+    extras = [optional(message, name) for name in ("probabilities", "values", "memory")]
     return Answer(decode(message.actions), *extras)
 
 
@@ -60,7 +61,7 @@ def put_frame(message: environment_pb2.Frame, frame: Frame) -> None:
 
 def frame(message: environment_pb2.Frame) -> Frame:
     return Frame(
-        [view(seen) for seen in message.views],
+        list(map(view, message.views[:])),
         decode(message.active),
         decode(message.rewards),
         decode(message.terminated),

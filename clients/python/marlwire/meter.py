@@ -14,12 +14,16 @@ BUCKETS_PER_DOUBLING = 8
 COUNTS = ("calls", "failed", "rows", "request_bytes", "response_bytes")
 
 
-def _length(*tensors: Any, axes: int = 1) -> int:
-    return math.prod(tensors[0].shape[:axes]) if tensors and tensors[0].shape else 0
+def _length(tensor: Any, axes: int = 1) -> int:
+    return math.prod(tensor.shape[:axes] or [0])
+
+
+def _first_length(tensors: Any) -> int:
+    return _length(tensors[0]) if tensors else 0
 
 
 ROWS: dict[str, Callable[[Any], int]] = {
-    "Act": lambda request: _length(*request.view.leaves),
+    "Act": lambda request: _first_length(request.view.leaves),
     "Fit": lambda request: _length(request.actions),
     "Learn": lambda request: _length(request.experience.rewards, axes=2),
     "Deliver": lambda request: _length(request.experience.rewards, axes=2),
@@ -27,7 +31,7 @@ ROWS: dict[str, Callable[[Any], int]] = {
         _length(request.seeds) + _length(request.states) + sum(request.history.active.shape[1:2])
     ),
     "Observe": lambda request: _length(request.history.rewards, axes=2),
-    "Step": lambda request: _length(*request.actions),
+    "Step": lambda request: _first_length(request.actions),
 }
 """How many rows a request carries, for the methods that have rows."""
 

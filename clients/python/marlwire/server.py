@@ -12,7 +12,7 @@ from google.protobuf.message_factory import GetMessageClass
 from grpc_health.v1 import health
 from grpc_reflection.v1alpha import reflection
 
-from marlwire import codec, plugins, transport
+from marlwire import codec, line, plugins, transport
 from marlwire.errors import BadInput, CallFailed, Lost, MarlwireError, NotFound, Refused, validated
 from marlwire.failures import LOST_TRAILER
 from marlwire.health import Health
@@ -101,17 +101,25 @@ class Server:
         self.servicer = servicer
         self.grpc, self.address = transport.server(host, port, insecure, tls, servicer.threads)
         services = (*servicer.services, METER)
-        for service in services:
-            handlers = {method.name: self._handler(method) for method in service.methods}
-            self.grpc.add_generic_rpc_handlers(
-                [grpc.method_handlers_generic_handler(service.full_name, handlers)]
-            )
-        names = [service.full_name for service in services]
+        handles = {method.name: self._handle(method) for service in services for method in service.methods}
+        handlers = {
+            service.full_name: {
+                method.name: getattr(grpc, f"{transport.kind(method)}_rpc_method_handler")(
+                    handles[method.name]
+                )
+                for method in service.methods
+            }
+            for service in services
+        } | {line.LINE.full_name: {"Carry": line.handler(handles)}}
+        self.grpc.add_generic_rpc_handlers(
+            [grpc.method_handlers_generic_handler(*service) for service in handlers.items()]
+        )
         servicer.health.add_to(self.grpc)
-        reflection.enable_server_reflection([*names, health.SERVICE_NAME, reflection.SERVICE_NAME], self.grpc)
+        names = [*handlers, health.SERVICE_NAME, reflection.SERVICE_NAME]
+        reflection.enable_server_reflection(names, self.grpc)
         self.grpc.start()
 
-    def _handler(self, method: MethodDescriptor) -> "grpc.RpcMethodHandler[Any, Any]":
+    def _handle(self, method: MethodDescriptor) -> Callable[[Any, grpc.ServicerContext], Any]:
         behave, key, meter = self.servicer.behaviour(method), Key(method=method.name), self.servicer.served
         stream_in, stream_out = method.client_streaming, method.server_streaming
 
@@ -128,10 +136,7 @@ class Server:
             meter.answered(key, request, *sizes, time.perf_counter() - start)
             return iter(sent) if stream_out else sent[0]
 
-        make: Callable[..., grpc.RpcMethodHandler[Any, Any]] = getattr(
-            grpc, f"{transport.kind(method)}_rpc_method_handler"
-        )
-        return make(handle)
+        return handle
 
 
 def _status(error: Exception) -> tuple[grpc.StatusCode, str, tuple[tuple[str, str], ...]]:

@@ -60,6 +60,15 @@ def choices(space: Space[Any]) -> list[int]:
     return []
 
 
+def limits(space: Space[Any]) -> tuple[Any, Any]:
+    """The least and the greatest value of a leaf."""
+    if isinstance(space, Discrete):
+        return int(space.start), int(space.start) + int(space.n) - 1
+    if isinstance(space, MultiDiscrete):
+        return space.start, space.start.astype(np.int64) + space.nvec.astype(np.int64) - 1
+    return (space.low, space.high) if isinstance(space, Box) else (0, 1)
+
+
 def starts(counts: list[int]) -> Array:
     """Where each part's options begin in a mask or a row of probabilities."""
     return np.cumsum([0, *counts[:-1]])

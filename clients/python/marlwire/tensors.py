@@ -32,7 +32,7 @@ def numpy_dtype(code: int) -> np.dtype[np.generic]:
 def encode(array: Array, into: Tensor | None = None) -> Tensor:
     """Filling `into`, a field of a larger message, spares a copy."""
     tensor = Tensor() if into is None else into
-    tensor.dtype = code = dtype_code(array.dtype)
+    tensor.dtype = code = _CODES.get(array.dtype) or dtype_code(array.dtype)
     tensor.shape.extend(array.shape)
     tensor.data = array.astype(_DTYPES[code], copy=False).tobytes()
     return tensor
@@ -40,12 +40,13 @@ def encode(array: Array, into: Tensor | None = None) -> Tensor:
 
 def decode(tensor: Tensor) -> Array:
     """A read-only array."""
-    dtype, shape, data = numpy_dtype(tensor.dtype), tuple(tensor.shape), tensor.data
+    # Slicing a repeated field is several times faster than iterating over it.
+    dtype, shape, data = numpy_dtype(tensor.dtype), tensor.shape[:], tensor.data
     if len(shape) > MAX_AXES or math.prod(filter(None, shape)) >= 2**40:
         raise BadInput(f"a tensor has at most {MAX_AXES} axes and fewer than 2^40 elements")
     needed = math.prod(shape) * dtype.itemsize
     if len(data) != needed:
-        raise BadInput(f"a {dtype} tensor of shape {list(shape)} needs {needed} bytes, not {len(data)}")
+        raise BadInput(f"a {dtype} tensor of shape {shape} needs {needed} bytes, not {len(data)}")
     if dtype.kind == "b":
-        return (np.frombuffer(data, np.uint8) != 0).reshape(shape)  # type: ignore[no-any-return]
-    return np.frombuffer(data, dtype).reshape(shape)
+        return np.ndarray(shape, np.uint8, data).astype(bool)
+    return np.ndarray(shape, dtype, data)

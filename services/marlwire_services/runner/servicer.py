@@ -51,6 +51,7 @@ class RunnerServicer(Servicer):
             self.made,
             self.caller_tls,
             self.links,
+            keeps_lines=True,
         )
 
         async def replace() -> None:

@@ -1,5 +1,6 @@
-"""Imports the heavy libraries once, then forks a process for each line on its input.
+"""Imports the heavy libraries once, then forks a process for each order on its input.
 
+The first line is no order: it names the family of games and the log.
 It never opens a channel or a server itself, so its children start clean. When its input closes, as it does
 however the launcher ends, it kills them; and they exit by themselves if it is killed first. An order
 for a process that it has forked before replaces that one.
@@ -35,13 +36,18 @@ BIND_TRIES = 100
 T = TypeVar("T")
 
 
-def main(family: str) -> None:
+def main() -> None:
     reports = os.dup(1)
     os.dup2(2, 1)
     gc.disable()
-    for module in PRELOAD:
-        importlib.import_module(f"marlwire_services.{module}")
-    if family == "voltage":
+    try:
+        for module in PRELOAD:
+            importlib.import_module(f"marlwire_services.{module}")
+    finally:
+        # The log may be named only now, and an import's failure belongs in it.
+        run = json.loads(sys.stdin.readline())
+        _log_to(run["log"])
+    if run["family"] == "voltage":
         importlib.import_module("marlwire_envs.voltage.feeder").mapdn_feeder()
     # Frozen objects are never touched by the collector, so their pages stay shared.
     gc.freeze()
@@ -66,6 +72,12 @@ def main(family: str) -> None:
     os._exit(0)
 
 
+def _log_to(path: str) -> None:
+    with open(path, "ab") as log:
+        for stream in (1, 2):
+            os.dup2(log.fileno(), stream)
+
+
 def _end(pids: list[int]) -> None:
     for pid in pids:
         os.kill(pid, signal.SIGKILL)
@@ -75,9 +87,8 @@ def _end(pids: list[int]) -> None:
 
 def _host(order: dict[str, Any], reports: int, lifeline: int) -> None:
     """Serves the ordered services, and reports their addresses or why they have none."""
-    log = os.open(order["log"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
-    for source, stream in ((os.open(os.devnull, os.O_RDONLY), 0), (log, 1), (log, 2)):
-        os.dup2(source, stream)
+    _log_to(order["log"])
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     report = {"serial": order["serial"], "pid": os.getpid()}
     servers, sources, stack = [], [], contextlib.ExitStack()
     try:
@@ -108,4 +119,4 @@ def _bound(listen: Callable[[], T]) -> T:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main()

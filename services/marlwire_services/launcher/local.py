@@ -7,7 +7,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
@@ -19,7 +18,7 @@ from marlwire import transport
 from marlwire.calls import CHECK
 from marlwire.errors import BadInput, Lost
 from marlwire.v1.meter_pb2 import Endpoint
-from marlwire_services.launcher import TUNING
+from marlwire_services.launcher import spawning
 from marlwire_services.run_directory import file_name
 from marlwire_services.topology import Service
 
@@ -101,16 +100,7 @@ class LocalLauncher:
         return False
 
     async def _open(self) -> None:
-        with (self.logs / "launcher.log").open("ab") as log:
-            self._forker = subprocess.Popen(
-                [sys.executable, "-u", "-P", "-m", "marlwire_services.launcher.fork_server", self.family],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                env=os.environ | TUNING | {"PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)},
-                # Ctrl-C reaches the orchestrator alone, which can then close the run.
-                start_new_session=True,
-            )
+        self._forker = spawning.fork_server(self.family, self.logs / "launcher.log")
         reports = self._reports = asyncio.StreamReader()
         self._pipe, _ = await asyncio.get_running_loop().connect_read_pipe(
             lambda: asyncio.StreamReaderProtocol(reports), self._forker.stdout
@@ -129,19 +119,16 @@ class LocalLauncher:
         self._pipe.close()
 
     async def _launch(self, processes: list[_Process]) -> None:
-        assert self._forker.stdin
         waiting = {next(self._serials): process for process in processes}
-        with contextlib.suppress(BrokenPipeError):
-            for serial, process in waiting.items():
-                order = {
-                    "serial": serial,
-                    "log": str(self.logs / f"{file_name(process.name)}.log"),
-                    "services": list(map(asdict, process.services)),
-                    "ports": process.ports,
-                    "tls": self.tls_folder and str(self.tls_folder),
-                }
-                self._forker.stdin.write(json.dumps(order).encode() + b"\n")
-                self._forker.stdin.flush()
+        for serial, process in waiting.items():
+            order = {
+                "serial": serial,
+                "log": str(self.logs / f"{file_name(process.name)}.log"),
+                "services": list(map(asdict, process.services)),
+                "ports": process.ports,
+                "tls": self.tls_folder and str(self.tls_folder),
+            }
+            spawning.tell(self._forker, order)
         while waiting:
             if not (line := await self._next_report()):
                 raise Lost(f"{_names(list(waiting.values()))[0]} did not start; see the logs in {self.logs}")

@@ -1,7 +1,7 @@
 """What the wire adds: CPU seconds of all processes, for one run with it and without it (see `no_wire.py`).
 
 Start-up is from the interpreter's start to the first step. Rounds are all that follows, evaluations included.
-With `FULL=1` in the environment, each run has its preset's whole budget, which takes about 10 minutes.
+With `FULL=1` in the environment, the presets' own batches get their whole budget, which takes minutes.
 """
 
 import multiprocessing
@@ -18,7 +18,7 @@ from marlwire_services.launcher import tune_this_process
 
 BATCHES = {"mappo": "play", "dapm": "rollout"}
 """The section that holds each method's batch size."""
-ROUNDS = {0.25: 6, 1: 10, 2: 4}
+ROUNDS = {0.25: 4, 1: 6, 2: 2}
 """By the share of the preset's batch."""
 
 
@@ -75,7 +75,7 @@ def measure():
         preset = loading.load(method, {"env": "spread3"})
         for share, rounds in ROUNDS.items():
             episodes = int(share * getattr(preset, section).episodes)
-            figures = compare(method, episodes, preset.budget.rounds if full else rounds)
+            figures = compare(method, episodes, preset.budget.rounds if full and share == 1 else rounds)
             yield {"method": method, "episodes": episodes, "preset": share == 1} | figures
 
 

@@ -22,10 +22,14 @@ def turned_away(callee: Endpoint, error: grpc.aio.AioRpcError) -> bool:
     return bool(_BAD_CERTIFICATE.search(details) or (after_handshake and _HUNG_UP.search(details)))
 
 
+def status(error: Exception) -> grpc.StatusCode | None:
+    """None if the call was answered, but wrongly."""
+    return error.__cause__.code() if isinstance(error.__cause__, grpc.aio.AioRpcError) else None
+
+
 def unimplemented(error: CallFailed) -> bool:
     """Whether the callee simply lacks that method."""
-    cause = error.__cause__
-    return isinstance(cause, grpc.aio.AioRpcError) and cause.code() == grpc.StatusCode.UNIMPLEMENTED
+    return status(error) == grpc.StatusCode.UNIMPLEMENTED
 
 
 def explain(

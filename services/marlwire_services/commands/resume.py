@@ -7,6 +7,7 @@ import typer
 
 from marlwire_services.commands import Agents, Services, addresses, app
 from marlwire_services.commands._tls import TlsFolder
+from marlwire_services.launcher import spawning
 
 
 @app.command()
@@ -17,6 +18,7 @@ def resume(
     tls: TlsFolder = None,
 ) -> None:
     """Go on from a run's checkpoint. --agent and --service give the addresses of any that have moved."""
+    spawning.head_start()
     from marlwire_services import api, terminal
     from marlwire_services.bars import Bars
 

@@ -7,6 +7,7 @@ import typer
 
 from marlwire_services.commands import Agents, Changes, Links, Out, Services, addresses, app, changed
 from marlwire_services.commands._tls import TlsFolder
+from marlwire_services.launcher import spawning
 
 
 @app.command()
@@ -27,6 +28,7 @@ def run(
     tls: TlsFolder = None,
 ) -> None:
     """Start the services, train, and print what it cost."""
+    spawning.head_start()
     from marlwire_services import api, terminal
     from marlwire_services.bars import Bars
 

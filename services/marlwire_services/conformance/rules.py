@@ -14,6 +14,7 @@ from marlwire import transport
 from marlwire.calls import Client
 from marlwire.data import Array
 from marlwire.errors import CallFailed, MarlwireError
+from marlwire.failures import status
 
 PURPOSE = "telemetry"
 TIMED_ROWS = 256
@@ -78,11 +79,6 @@ def require(holds: object, otherwise: str) -> None:
 
 def same(these: list[Array], those: list[Array]) -> bool:
     return len(these) == len(those) and all(map(np.array_equal, these, those))
-
-
-def status(error: MarlwireError) -> grpc.StatusCode | None:
-    """None if the call was answered, but wrongly."""
-    return error.__cause__.code() if isinstance(error.__cause__, grpc.aio.AioRpcError) else None
 
 
 async def refused(call: Awaitable[Any], what: str, code: grpc.StatusCode | None = None) -> grpc.StatusCode:

@@ -9,7 +9,7 @@ from marlwire.agent import Setup
 from marlwire.agent_client import AgentClient
 from marlwire.calls import Caller, Client, together
 from marlwire.environment_client import EnvironmentClient
-from marlwire.errors import BadInput, CallFailed
+from marlwire.errors import BadInput
 from marlwire.seeds import derive
 from marlwire.spec import GameSpec
 from marlwire.v1 import agent_pb2, runner_pb2
@@ -125,10 +125,8 @@ class Team:
             for number, (seat, address) in enumerate(roster.arrivals)
             if everyone or latest[seat] == number
         }
-        try:
+        with fitness.admitting():
             seated = await together([*first.values(), *later.values()])
-        except CallFailed as error:
-            raise BadInput(str(error)) from error
         self.first = dict(zip(first, seated, strict=False))
         self.arrivals = dict(zip(later, seated[len(first) :], strict=True))
 

@@ -1,10 +1,5 @@
-# The headline: what it costs to reach the DAPM paper's final score, and two controls.
-methods:
-  dapm:
-  mappo:
-  dapm, actions only: {method: dapm, query_rule.probabilities: false}
-  never fitted, rule on: {method: dapm, partner_model.fit: false}
-  never fitted, n_j = k: {method: dapm, partner_model.fit: false, query_rule.kind: trust}
+# The headline: what it costs to reach the DAPM paper's final score.
+methods: [dapm, mappo]
 seeds: [100, 101, 102, 103, 104]
 settings: {env: spread3}
 reach: -10.67

@@ -31,7 +31,8 @@ def _table(studies: str, columns: dict[str, Column]) -> str:
     return grouped(runs, ["game", "label"], columns, study_caption(*studies.split()))
 
 
-def reach(study: str, seats: str) -> str:
+def reach(study: str, seats: str, timed: str = "") -> str:
+    """Seconds are shown only for a study that is marked as `timed`."""
     columns = {
         f"to reach {_runs(study).goal[0].removeprefix('score ')}": text("label"),
         "seeds that do": lambda runs: f"{runs.reached.sum()} of {len(runs)}",
@@ -39,9 +40,8 @@ def reach(study: str, seats: str) -> str:
         "interactions": to_reach("partner_queries", scale=1 / int(seats)),
         "real steps": to_reach("real_steps"),
         "MB": to_reach("network_bytes", 2, 1e-6),
-        "seconds": to_reach("seconds", 1),
     }
-    return _table(study, columns)
+    return _table(study, columns | ({"seconds": to_reach("seconds", 1)} if timed else {}))
 
 
 def final(study: str) -> str:
@@ -49,7 +49,7 @@ def final(study: str) -> str:
     if runs.target_queries.any():
         columns["`target` queries among them"] = mean("target_queries")
     columns["steps overruled, %"] = mean("overruled_share", 1, 100)
-    columns |= {"MB": mean("network_bytes", 1, 1e-6), "seconds": mean("seconds")}
+    columns["MB"] = mean("network_bytes", 1, 1e-6)
     return f"{_table(study, columns)} Random play scores {runs.random_score[0]:.1f}."
 
 

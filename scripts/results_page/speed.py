@@ -51,8 +51,8 @@ def scaling() -> str:
 
 
 def _race() -> pd.DataFrame:
-    """A run that never reached the goal would take for ever."""
-    race = read("bench/peers").fillna({"variant": "", "seconds_to_goal": math.inf, "steps_to_goal": math.inf})
+    """The goal's cells are `inf` for a run that never reached it, and empty for one that did not try."""
+    race = read("bench/peers").fillna({"variant": ""})
     return race.assign(entry=(race.tool + " " + race.variant).str.strip())
 
 
@@ -61,6 +61,8 @@ def _median(column: str) -> Column:
         return "not reached" if math.isinf(value) else number(value)
 
     def cell(runs: pd.DataFrame) -> str:
+        if runs[column].isna().all():
+            return ""
         least, middle, most = map(word, runs[column].agg(["min", "median", "max"]))
         return middle if least == most else f"{middle} ({least} to {most})"
 
@@ -83,7 +85,7 @@ def _ratios(header: str, column: str, ratio: Callable[[float, float], float]) ->
     return [
         {"ours": entry, "is": header}
         | {rival: number(ratio(ours, theirs)) for (_, rival), theirs in medians.drop(OURS).items()}
-        for entry, ours in medians[OURS].items()
+        for entry, ours in medians[OURS].dropna().items()
     ]
 
 

@@ -13,7 +13,7 @@ marlwire,0.1.0,mappo,1,10,100,3000,the preset
 marlwire,0.1.0,mappo,2,12,100,3000,the preset
 marlwire,0.1.0,mappo,3,50,100,3000,the preset
 quick,1.10,,1,30,900,1500,a | b
-quick,1.10,,2,,,1500,a | b
+quick,1.10,,2,inf,inf,1500,a | b
 quick,1.10,,3,42,900,1500,a | b
 slow,2,tuned,1,,,100,c
 """

@@ -154,7 +154,7 @@ class Grid(Cells):
         wrong = nn.functional.cross_entropy(
             self._given_earlier(counted, census).transpose(1, 2), census, reduction="none"
         )
-        rows, kinds, odds = _lone(cells, census)
+        rows, kinds, odds = _lone(cells, census, _common(cells, census))
         places = (after[rows] == kinds[:, None]).max(1).indices
         lost = nn.functional.cross_entropy(odds, places, reduction="none")
         return CENSUS_WEIGHT * wrong.sum(1).index_add(0, rows, lost) + super().loss(
@@ -166,8 +166,9 @@ class Grid(Cells):
         census = torch.zeros_like(counted[..., 0], dtype=torch.int64)
         for kind in range(self.classes):
             census[:, kind] = _draw(self._given_earlier(counted, census)[:, kind], generator)
-        codes = _draw(_common(cells, census), generator)
-        rows, kinds, odds = _lone(cells, census)
+        common = _common(cells, census)
+        codes = _draw(common, generator)
+        rows, kinds, odds = _lone(cells, census, common)
         codes[rows, _draw(odds, generator)] = kinds
         return codes
 
@@ -177,10 +178,10 @@ def _common(cells: Tensor, census: Tensor) -> Tensor:
     return cells - 1e4 * (2 - census)[..., None]
 
 
-def _lone(cells: Tensor, census: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+def _lone(cells: Tensor, census: Tensor, common: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """Each row and class that is in one cell, and the logits of which."""
     rows, kinds = torch.nonzero(census == 1, as_tuple=True)
-    return rows, kinds, cells[rows, kinds] - _common(cells, census).amax(1)[rows]
+    return rows, kinds, cells[rows, kinds] - common.amax(1)[rows]
 
 
 def _draw(logits: Tensor, generator: torch.Generator | None) -> Tensor:

@@ -22,12 +22,13 @@ Done = tuple[Trial, Row]
 
 def write(study: Study, folder: Path) -> dict[str, list[Row]]:
     """Writes the CSV files, and gives what to print, by title."""
-    runs = [(trial, _run_row(study, trial, folder)) for trial in study.trials]
+    logs = [(trial, pd.read_csv(folder / trial.folder / "progress.csv")) for trial in study.trials]
+    runs = [(trial, _run_row(study, trial, log.to_dict("records"))) for trial, log in logs]
     groups = _grouped(runs, lambda trial: (trial.label, *trial.values.items()))
     table = [_group_row(group) for group in groups]
     tables.write(folder / "runs.csv", [row for _, row in runs])
     tables.write(folder / "table.csv", table)
-    tables.write(folder / "curves.csv", [point for trial in study.trials for point in _curve(trial, folder)])
+    tables.write(folder / "curves.csv", [point for trial, log in logs for point in _curve(trial, log)])
     machine.write((folder / trial.folder for trial in study.trials), folder)
     varied = dict.fromkeys(key for trial in study.trials for key in trial.values)
     final = ["method", *varied, "seeds", "score", "score_interval", *study.file.columns, *COSTS]
@@ -74,16 +75,15 @@ def _names(trial: Trial) -> Row:
     return {"method": trial.label, **trial.values, "seed": trial.experiment.seed}
 
 
-def _curve(trial: Trial, folder: Path) -> list[Row]:
+def _curve(trial: Trial, log: pd.DataFrame) -> list[Row]:
     """Evenly spaced evaluations, with the first and the last."""
-    progress = pd.read_csv(folder / trial.folder / "progress.csv")[CURVE].round(4)
+    progress = log[CURVE].round(4)
     kept = np.unique(np.linspace(0, len(progress) - 1, CURVE_POINTS).round().astype(int))
     return [_names(trial) | point for point in progress.iloc[kept].to_dict("records")]
 
 
-def _run_row(study: Study, trial: Trial, folder: Path) -> Row:
+def _run_row(study: Study, trial: Trial, progress: list[Row]) -> Row:
     """A run that never reaches its goal is charged all that it spent, which is a lower bound."""
-    progress: list[Row] = pd.read_csv(folder / trial.folder / "progress.csv").to_dict("records")
     row = _names(trial) | progress[-1]
     if goal := study.goal(trial):
         column, value = goal

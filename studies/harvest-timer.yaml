@@ -1,4 +1,4 @@
-# Whole runs. The methods share their first epoch, so the second compares responses to one opponent.
+# Whole runs. All but dyna-psro-dapm share their first epoch, so the second compares responses to one opponent.
 methods:
   psro:
   dyna-psro:

@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pytest
 
+from marlwire import spaces
 from marlwire.errors import BadInput
 from marlwire_envs.catalogue import family, open_built_in
 from marlwire_envs.meltingpot import install
@@ -26,7 +27,7 @@ def play(batch, seed, row=0):
 
 def pixels(frames):
     """[step, seat, height, width, 3]"""
-    return np.array([[view.leaves[0][0] for view in frame.views] for frame in frames])
+    return np.array([[view.leaves[-1][0] for view in frame.views] for frame in frames])
 
 
 @pytest.fixture(scope="module")
@@ -87,24 +88,34 @@ def test_scissors_ends_by_termination_with_opposite_payoffs():
     assert [frames[-1].terminated.all() for frames in episodes] == [length < 1000 for length in lengths]
 
 
+def test_scissors_pays_what_the_two_inventories_that_it_shows_earn():
+    frames, _ = play(open_built_in("scissors", {}).batch(1, False), seed=0)
+    inventories = np.array([[view.leaves[0][0] for view in frame.views] for frame in frames])
+    own, other = (held / held.sum() for held in inventories.max(0))
+    payoff = 10 * own @ np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]]) @ other
+    assert payoff and sum(frame.rewards[0, 0] for frame in frames) == pytest.approx(payoff, abs=1e-5)
+
+
 @pytest.mark.parametrize(
-    ("name", "options", "players", "shape", "actions"),
+    ("name", "options", "players", "shapes", "actions"),
     [
-        ("scissors", {}, 2, (5, 5, 3), 8),
-        ("harvest-rgb", {"sprite_size": 8}, 2, (88, 88, 3), 8),
-        ("meltingpot:clean_up", {"players": 3}, 3, (11, 11, 3), 9),
-        ("meltingpot:coins", {}, 2, (11, 11, 3), 7),
+        ("scissors", {}, 2, [(3,), (5, 5, 3)], 8),
+        ("harvest-rgb", {"sprite_size": 8}, 2, [(88, 88, 3)], 8),
+        ("harvest-rgb", {"observations": ["rgb", "ready_to_shoot"]}, 2, [(), (11, 11, 3)], 8),
+        ("meltingpot:clean_up", {"players": 3}, 3, [(), (11, 11, 3)], 9),
+        ("meltingpot:coins", {}, 2, [(11, 11, 3)], 7),
     ],
 )
-def test_spaces_and_pictures(name, options, players, shape, actions):
+def test_spaces_and_pictures(name, options, players, shapes, actions):
     game, rows = open_built_in(name, options), np.arange(1)
     assert family(name) == "meltingpot"
-    declared = [(seat.observation_space.shape, seat.action_space.n) for seat in game.spec.seats]
-    assert declared == [(shape, actions)] * players
+    leaves = [spaces.leaves(seat.observation_space) for seat in game.spec.seats]
+    assert [[leaf.shape for leaf in own] for own in leaves] == [shapes] * players
+    assert [seat.action_space.n for seat in game.spec.seats] == [actions] * players
     batch = game.batch(1, False)
     batch.reset(rows, rows.astype(np.uint64))
     before, frame = batch.draw(rows), batch.step(rows, [np.array([FORWARD])] * players)
-    assert frame.views[-1].leaves[0][0] in game.spec.seats[-1].observation_space
+    assert all(seen[0, ...] in leaf for seen, leaf in zip(frame.views[-1].leaves, leaves[-1], strict=True))
     assert 160 < max(before.shape) <= 320 and before.dtype == np.uint8
     assert (batch.draw(rows) != before).any()
 
@@ -115,6 +126,7 @@ def test_spaces_and_pictures(name, options, players, shape, actions):
         ("meltingpot:cleanup", {}, "the nearest is 'clean_up'"),
         ("scissors", {"players": 40}, "has no map for 40 players"),
         ("meltingpot:daycare", {"players": 3}, "takes its own 2 players"),
+        ("scissors", {"observations": ["INTERACTION_INVENTORIES"]}, "observation 'INTERACTION_INV"),
         ("scissors", {"sprite": 8}, "the nearest is 'env_args.sprite_size'"),
     ],
 )

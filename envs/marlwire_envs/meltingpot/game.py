@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Box, Discrete
+from gymnasium.spaces import Box, Dict, Discrete
 from pydantic import BaseModel, ConfigDict, Field
 
 from marlwire.data import Array, Frame, View
-from marlwire.errors import BadInput, validated
+from marlwire.errors import BadInput, unknown, validated
 from marlwire.spec import GameSpec, Seat
 from marlwire_envs import pictures
 from marlwire_envs.game import Batch, Game
@@ -15,8 +15,8 @@ from marlwire_envs.meltingpot.substrate import Substrate
 from marlwire_envs.seeding import uniform
 
 NAMED = {
-    "harvest-rgb": ("commons_harvest__open", {"players": 2, "max_steps": 500}),
-    "scissors": ("running_with_scissors_in_the_matrix__one_shot", {"players": 2, "max_steps": 200}),
+    "harvest-rgb": ("commons_harvest__open", {"players": 2, "max_steps": 500, "observations": ["RGB"]}),
+    "scissors": ("running_with_scissors_in_the_matrix__one_shot", {"observations": ["RGB", "INVENTORY"]}),
 }
 
 
@@ -28,6 +28,7 @@ class Options(BaseModel):
     players: int | None = Field(None, ge=1, le=64)
     sprite_size: int = Field(1, ge=1, le=16)
     max_steps: int | None = Field(None, ge=1)
+    observations: list[str] | None = Field(None, min_length=1)
 
 
 class MeltingPot(Game):
@@ -50,9 +51,26 @@ class MeltingPot(Game):
         owners, controls = zip(*(name.split(".") for name in sample.action_discrete_names()), strict=True)
         self.owners = np.array(owners, np.intp) - 1
         self.controls = np.array([[action[name] for name in controls] for action in action_set], np.int32)
-        views = [Box(0, 255, sample.observation(f"{i + 1}.RGB").shape, np.uint8) for i in range(players)]
+        self.observations = self._chosen(options.observations)
+        views = [self._space(sample, seat) for seat in range(players)]
         seats = tuple(Seat(f"player_{i}", view, Discrete(len(action_set))) for i, view in enumerate(views))
         self.spec = GameSpec(seats, symmetric=name in NAMED and players == 2)
+
+    def _chosen(self, names: list[str] | None) -> list[str]:
+        """Sorted, as a Dict space's keys are."""
+        offered = self.substrate.observations
+        wanted = sorted({name.upper() for name in names or offered})
+        for name in wanted:
+            if name not in offered:
+                raise unknown("observation", name, offered)
+        return wanted
+
+    def _space(self, sample: Any, seat: int) -> Box | Dict:
+        boxes = {}
+        for name in self.observations:
+            shape = _typed(name, [sample.observation(f"{seat + 1}.{name}")]).shape[1:]
+            boxes[name] = Box(0, 255, shape, np.uint8) if name == "RGB" else Box(-np.inf, np.inf, shape)
+        return Dict(dict(boxes)) if len(boxes) > 1 else boxes.popitem()[1]
 
     def batch(self, size: int, held_out: bool) -> Batch:
         return MeltingPotBatch(self, size)
@@ -93,13 +111,18 @@ class MeltingPotBatch(Batch):
         self.labs.clear()
 
     def _observe(self, rows: Array, name: str) -> Array:
-        return np.array([self.labs[row].observation(name) for row in rows.tolist()])
+        return _typed(name, [self.labs[row].observation(name) for row in rows.tolist()])
 
     def _frame(self, rows: Array, live: Array) -> Frame:
-        players = self.game.substrate.players
+        players, names = self.game.substrate.players, self.game.observations
         return Frame(
-            views=[View([self._observe(rows, f"{seat + 1}.RGB")]) for seat in range(players)],
+            views=[View([self._observe(rows, f"{i + 1}.{name}") for name in names]) for i in range(players)],
             active=np.repeat(live[:, None], players, axis=1),
             rewards=np.zeros((len(rows), players), np.float32),
             terminated=np.zeros((len(rows), players), bool),
         )
+
+
+def _typed(name: str, rows: list[Any]) -> Array:
+    """Pictures are bytes, and all else is float32."""
+    return np.array(rows, np.uint8 if name.endswith("RGB") else np.float32)

@@ -10,6 +10,12 @@ from marlwire_envs.global_random import global_generators, seed_globals
 from marlwire_envs.meltingpot import install
 
 ENTRY = Path(__file__).with_name("entry.lua")
+WITHHELD = {
+    "INTERACTION_INVENTORIES",
+    "MISMATCHED_COIN_COLLECTED_BY_PARTNER",
+    "NUM_OTHERS_WHO_CLEANED_THIS_STEP",
+}
+"""Observations that Melting Pot keeps for debugging and for its bots."""
 
 
 def _import(module: str) -> Any:
@@ -41,6 +47,7 @@ class Substrate:
         if alike:
             _hide_identities(settings.simulation.gameObjects)
         self.players = len(roles)
+        self.observations = [name for name in config.individual_observation_names if name not in WITHHELD]
         self.step_limit: int = settings.maxEpisodeLengthFrames
         self.action_set: list[dict[str, int]] = list(config.action_set)
         self.settings: dict[str, str] = builder.parse_python_settings_for_dmlab2d(settings) | {

@@ -11,6 +11,7 @@ from marlwire.agent import Agent, Query, Setup
 from marlwire.data import Answer, Array
 from marlwire.errors import BadInput, unknown
 from marlwire_services.agent.harvest_scripts import Gather, Sustainable, Tagger
+from marlwire_services.agent.scissors_scripts import Paper, Rock, Scissors
 
 
 class Script(Agent):
@@ -93,6 +94,9 @@ SCRIPTS: dict[str, Callable[..., Agent]] = {
     "gather": Gather,
     "tagger": Tagger,
     "sustainable": Sustainable,
+    "rock": Rock,
+    "paper": Paper,
+    "scissors": Scissors,
 }
 
 
@@ -104,5 +108,5 @@ def named(script: str) -> Agent:
     try:
         return SCRIPTS[name](*map(float, numbers))
     except (TypeError, ValueError):
-        forms = "random, idle, droop:GAIN, integrator:GAIN:BAND, gather, tagger and sustainable:SPARE"
-        raise BadInput(f"the script {script!r} has wrong numbers; the forms are {forms}") from None
+        forms = "droop:GAIN, integrator:GAIN:BAND and sustainable:SPARE"
+        raise BadInput(f"the script {script!r} has wrong numbers; the forms with any are {forms}") from None

@@ -34,11 +34,7 @@ class Arena:
     async def member(self, run: TrainedRun, seat: int, member: int, id: int) -> pb.Member:
         """Whoever has no saved policy in the run is played by the outside agent in that seat, if any."""
         name = run.seats[seat]
-        if (
-            (script := run.experiment.script(name))
-            and name not in run.summary.get("outside", {})
-            and not member
-        ):
+        if script := run.script(name, member):
             return await self.script(script, seat, id)
         if seat in self.outside and not run.policy_file(name, member).exists():
             return self.outside[seat].member(0, id)

@@ -49,5 +49,8 @@ def trained(run: Path, seat: str) -> Servicer:
     if seat not in source.seats and not (source.shared and not seat):
         raise BadInput(f"choose with --seat among the seats of {run}: {', '.join(source.seats)}")
     name = seat or source.seats[0]
-    members = [(source.weights(name, member), weight) for member, weight in source.mixture(name).items()]
+    members = [
+        (source.script(name, member) or source.weights(name, member), weight)
+        for member, weight in source.mixture(name).items()
+    ]
     return AgentServicer(Mixture(members, source.experiment.learner), seat)

@@ -27,6 +27,8 @@ def site(experiment: Experiment, seat: str, seats: list[str], own_agent: bool, l
     """A seat that only acts needs no more than its agent."""
     place = site_of(seat)
     services = [Service(seat, "agent", place)] if own_agent else []
+    if own_agent and experiment.initial(seat):
+        services.append(Service(f"{place}.initial", "agent", place))
     if learns:
         services.append(_runner(place))
     if learns and experiment.rollout.episodes:

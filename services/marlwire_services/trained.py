@@ -28,6 +28,12 @@ class TrainedRun:
         rows = (row for row in self._mixtures if (row["seat"], row["round"]) == wanted)
         return {int(row["member"]): float(row["weight"]) for row in rows if whole or float(row["weight"])}
 
+    def script(self, seat: str, member: int) -> str | None:
+        """The script that this member followed, if it was one."""
+        if member or seat in self.summary.get("outside", {}):
+            return None
+        return self.experiment.script(seat) or self.experiment.initial(seat)
+
     def policy_file(self, seat: str, member: int) -> Path:
         owner = self.seats[0] if self.shared else seat
         return run_directory.policy_file(self.path, owner, member if self.experiment.is_psro else None)

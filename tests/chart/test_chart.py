@@ -127,6 +127,17 @@ def test_packing_keeps_every_address():
     assert [len(pods(o)["a-site-0"]["spec"]["containers"]) for o in (loose, packed)] == [5, 1]
 
 
+def test_a_scripted_first_member_is_served_beside_each_seat_and_claims_no_other():
+    objects = render(given=values_of("psro", env="rps", psro={"initial": "idle"}))
+    plans = [
+        arg for _, one in containers(objects) for arg in one.get("args", []) if arg.startswith("--plan=")
+    ]
+    seats = {s.name: s.seat for text in plans for s in plan.load(text[7:]) if s.role == "agent"}
+    assert seats == {
+        f"player_{i}{end}": "" if end else f"player_{i}" for i in "01" for end in ("", ".initial")
+    }
+
+
 def test_every_container_is_confined(full):
     for pod, container in containers(full):
         assert pod["enableServiceLinks"] is pod["automountServiceAccountToken"] is False

@@ -17,6 +17,7 @@ from support import (
     command,
     connected,
     game,
+    options,
     outside,
     served,
     summary,
@@ -83,6 +84,25 @@ def test_regret_gives_each_run_an_equal_share_and_refuses_other_games(biased, tm
     other = marlwire.run("psro", env="rps", rounds=1, out=tmp_path / "rps").directory
     result = command("regret", biased, other)
     assert result.returncode == 2 and 'different games: env is "matrix" and "rps"' in result.stderr
+
+
+@synchronous
+async def test_a_population_can_start_with_a_script(tmp_path):
+    """`idle` is rock, so the first response is paper, and the uniform solution is half of each."""
+    settings = {"psro": {"initial": "idle", "solver": "uniform", "payoff_episodes": 100}}
+    done = command("run", "psro", "--env=rps", "--rounds=1", "--out", tmp_path, *options(settings))
+    assert done.returncode == 0, done.stderr
+    assert list(table(tmp_path, "mixtures").name[-2:]) == ["idle", "response 1"]
+    assert table(tmp_path, "progress").response_score[0] > 0.9
+    assert command("regret", tmp_path, "--episodes=2000", "--out", tmp_path / "regret.csv").returncode == 0
+    assert table(tmp_path, "regret").sum_regret[0] == pytest.approx(1, abs=0.1)
+
+    seats, blank = catalogue.open_built_in("rps", {}).spec.seats, np.zeros((2000, 1), np.float32)
+    with served("agent", "--from", tmp_path) as address:
+        async with connected(AgentClient, address, seats[0]) as agent:
+            await agent.configure(Setup(seats, 0))
+            answer = await agent.act(Query(View([blank]), memory=blank), 0, "play")
+    assert np.bincount(answer.actions, minlength=3) / 2000 == pytest.approx([0.5, 0.5, 0], abs=0.06)
 
 
 def test_three_unlike_players_each_get_a_population(tmp_path):

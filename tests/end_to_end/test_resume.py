@@ -37,7 +37,7 @@ CASES = {
     "dyna-dapm": COMMON | TINY_WORLD | {"play": {"episodes": 2, "every": 3}},
     "dyna-psro-dapm": COMMON
     | TINY_PSRO
-    | {"budget.rounds": 4, "psro.solver": "uniform", "psro.start": "latest"},
+    | {"budget.rounds": 4, "psro.solver": "uniform", "psro.start": "latest", "psro.initial": "gather"},
 }
 
 

@@ -7,7 +7,7 @@
 {{- range $i, $service := $services }}
   {{- $entry := dict "name" .name "role" .role "host" "0.0.0.0" "port" (add $ports.service $i) "tls" true }}
   {{- if .ownCode }}{{ $_ := set $entry "own_code" .ownCode }}{{ end }}
-  {{- if eq .role "agent" }}{{ $_ := set $entry "seat" .name }}{{ end }}
+  {{- if and (eq .role "agent") (not (hasSuffix ".initial" .name)) }}{{ $_ := set $entry "seat" .name }}{{ end }}
   {{- $name := eq .role "partner-model" | ternary (printf "partner-model-%d" $i) .role }}
   {{- if $.Values.pack }}{{ $name = "packed" }}{{ end }}
   {{- $_ := set $plans $name (append (get $plans $name | default list) $entry) }}

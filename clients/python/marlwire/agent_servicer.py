@@ -68,10 +68,10 @@ class AgentServicer(Servicer):
         if len(versions) > 1:
             checks.one_each("versions, or one for all rows", versions, len(view))
         if len(policies) == 1:
-            answer = _ask(policies.popitem()[1], query)
+            answer = ask(policies.popitem()[1], query)
         else:
             groups = {number: np.flatnonzero(np.equal(versions, number)) for number in policies}
-            answers = [_ask(policies[number], query.part(rows, number)) for number, rows in groups.items()]
+            answers = [ask(policies[number], query.part(rows, number)) for number, rows in groups.items()]
             answer = Answer.join(answers, np.concatenate(list(groups.values())).argsort())
         response = pb.ActResponse()
         codec.put_answer(response, answer)
@@ -154,7 +154,7 @@ def _changes(agent: Agent) -> bool:
     return overrides(agent, "learn") or overrides(agent, "fit")
 
 
-def _ask(policy: Agent, query: Query) -> Answer:
+def ask(policy: Agent, query: Query) -> Answer:
     answer = policy.act(query)
     return answer if isinstance(answer, Answer) else Answer(np.asarray(answer))
 

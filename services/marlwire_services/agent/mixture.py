@@ -5,19 +5,20 @@ from dataclasses import replace
 import numpy as np
 
 from marlwire.agent import Agent, Query, Setup
+from marlwire.agent_servicer import ask
 from marlwire.data import Answer, Array
 from marlwire.errors import BadInput, Refused
-from marlwire_services.agent import built_in
+from marlwire_services.agent import built_in, scripts
 from marlwire_services.learning.settings import LearnerSettings
 
 
 class Mixture(Agent):
-    """Saved policies and their chances. It only acts.
+    """Saved policies or scripts, and their chances. It only acts.
 
     One of several is drawn for a whole episode, and its number, from 1, is the last column of the memory.
     """
 
-    def __init__(self, members: list[tuple[bytes, float]], settings: LearnerSettings) -> None:
+    def __init__(self, members: list[tuple[bytes | str, float]], settings: LearnerSettings) -> None:
         self.saved, self.settings = [weights for weights, _ in members], settings
         self.chances = np.array([chance for _, chance in members]) / sum(chance for _, chance in members)
         self.policies: list[Agent] = []
@@ -28,10 +29,16 @@ class Mixture(Agent):
 
     def configure(self, setup: Setup) -> None:
         learner = built_in.build(Setup(setup.seats, setup.index, settings=self.settings.model_dump()))
-        policies = [learner.snapshot() for _ in self.saved]
-        for policy, weights in zip(policies, self.saved, strict=True):
-            policy.restore(weights)
-        self.policies, self.memory_size = policies, learner.memory_size + (len(policies) > 1)
+        policies = []
+        for saved in self.saved:
+            if isinstance(saved, str):
+                policies.append(scripts.named(saved))
+                policies[-1].configure(setup)
+            else:
+                policies.append(learner.snapshot())
+                policies[-1].restore(saved)
+        self.policies = policies
+        self.memory_size = max(policy.memory_size for policy in policies) + (len(policies) > 1)
 
     def act(self, query: Query) -> Array | Answer:
         if not self.policies:
@@ -46,12 +53,10 @@ class Mixture(Agent):
         answers, places = [], []
         for number in np.unique(numbers).astype(int).tolist():
             policy, rows = self.policies[number - 1], np.flatnonzero(numbers == number)
-            memory = query.memory[rows, :-1]
-            answer = policy.act(
-                replace(query.part(rows, number), memory=memory if policy.memory_size else None)
-            )
-            assert isinstance(answer, Answer)
-            memory = memory if answer.memory is None else answer.memory
+            memory, size = query.memory[rows, :-1], policy.memory_size
+            answer = ask(policy, replace(query.part(rows, number), memory=memory[:, :size] if size else None))
+            if size:
+                memory[:, :size] = answer.memory
             answers.append(
                 replace(answer, memory=np.column_stack([memory, numbers[rows]]).astype(np.float32))
             )

@@ -130,6 +130,8 @@ class Psro(Section):
     """Real steps for each response. With more than 0 the run is PSRO, and a round is an epoch."""
     first_steps: Count | None = None
     """The same for the first epoch, if that is to differ."""
+    initial: str | None = None
+    """A script that each population starts with, in place of the untrained policy."""
     start: Literal["fresh", "latest"] = "fresh"
     """Whether a response starts from new weights or from the last response's."""
     solver: Literal["nash", "replicator", "uniform"] = "nash"
@@ -293,6 +295,10 @@ class Experiment(Section):
 
     def script(self, seat: str) -> str | None:
         return self.scripts.get(seat, self.scripts.get("all"))
+
+    def initial(self, seat: str) -> str | None:
+        """The script that a population of ours starts with."""
+        return self.psro.initial if self.is_psro and not self.script(seat) else None
 
     def differences(self, other: "Experiment") -> list[str]:
         """Such as `seed is 1 and 2`."""

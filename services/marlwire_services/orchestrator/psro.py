@@ -50,7 +50,12 @@ class Psro(Method):
         return self.team.first
 
     def _agent(self, seat: int, member: Member) -> Seated:
-        return self.team.first[seat] if member.arrival is None else self.team.arrivals[member.arrival]
+        if member.arrival is not None:
+            return self.team.arrivals[member.arrival]
+        return self.team.initial[seat] if self._scripted(seat, member) else self.team.first[seat]
+
+    def _scripted(self, seat: int, member: Member) -> bool:
+        return member == Member(0) and seat in self.team.initial
 
     def _members(self, seat: int) -> dict[int, pb.Member]:
         return {id: self._agent(seat, m).member(m.version, id) for id, m in enumerate(self.populations[seat])}
@@ -99,7 +104,7 @@ class Psro(Method):
 
     async def _keep(self, seat: int, version: int) -> None:
         """Saves the seat's newest member, and with one population copies it to the other sites."""
-        if not (agent := self.team.first[seat]).saves:
+        if not (agent := self._agent(seat, Member(version))).saves:
             return
         data = await agent.client.save(version, "control" if self.shared and version else "checkpoint")
         id, ours = self.populations[seat].index(Member(version)), not agent.client.callee.outside
@@ -149,7 +154,8 @@ class Psro(Method):
 
     def _name(self, seat: int, id: int) -> str:
         member = self.populations[seat][id]
-        if member.arrival is None and (self.shared or seat in self.team.sites):
+        trained = member.arrival is None and (self.shared or seat in self.team.sites)
+        if trained and not self._scripted(seat, member):
             return f"response {member.version}" if member.version else "initial"
         return self._agent(seat, member).description.name
 

@@ -49,6 +49,8 @@ class Team:
         self.game = GameSpec(())
         self.first: dict[int, Seated] = {}
         """Each seat's agent at the start, unless it was someone else's and has been swapped out."""
+        self.initial: dict[int, Seated] = {}
+        """The scripts of `psro.initial`, by seat."""
         self.arrivals: dict[int, Seated] = {}
         """Those of the roster's arrivals that still play, by their place in it."""
         self.sites: dict[int, Site] = {}
@@ -65,7 +67,8 @@ class Team:
     @property
     def addresses_in_use(self) -> set[str]:
         others = [endpoint for endpoint in self.endpoints.values() if endpoint.role != "agent"]
-        return {e.address for e in (*others, *(agent.client.callee for agent in self.playing))}
+        agents = [*self.playing, *self.initial.values()]
+        return {e.address for e in (*others, *(agent.client.callee for agent in agents))}
 
     async def open_hub(self) -> None:
         world, runner = await self.place(topology.hub(self.experiment))
@@ -168,8 +171,11 @@ class Team:
         by_role = {endpoint.role: endpoint for endpoint in endpoints}
         partners = [j for j in range(len(self.game.seats)) if j != index]
         places = dict(zip(partners, (e for e in endpoints if e.role == "partner-model"), strict=False))
-        if "agent" in by_role:
-            self.first[index] = await self.seat(index, by_role["agent"])
+        agents = [endpoint for endpoint in endpoints if endpoint.role == "agent"]
+        if agents:
+            self.first[index] = await self.seat(index, agents[0])
+        if agents[1:]:
+            self.initial[index] = await self.seat(index, agents[1], {"script": self.experiment.psro.initial})
         if "runner" not in by_role:
             return
         if "environment" in by_role:

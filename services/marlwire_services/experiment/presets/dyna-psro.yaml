@@ -12,6 +12,10 @@ games:
     psro: {response_steps: 20800, first_steps: 64000}
     world_model: {updates: 50, first_updates: 300, refit: 10, width: 128, tiles: 12}
     planning: {warm_start: 4}
+  scissors:
+    psro: {response_steps: 160000, first_steps: 240000}
+    world_model: {updates: 100, first_updates: 1500, refit: 20, learning_rate: 0.004, memory: 32, batch: 32, steps: 20, tiles: 20}
+    planning: {warm_start: 4, concurrent: 1, episodes: 128, steps: 20}
   matrix:
     psro: {response_steps: 3000, first_steps: 3000}
     world_model: {first_updates: 0, refit: 0, width: 32, steps: 2}

@@ -15,9 +15,10 @@ games:
     learner: {discount: 0.98, clip: 0.3, epochs: 6, minibatches: 8}
     evaluation: {episodes: 16}
   scissors:
-    psro: {payoff_episodes: 48}
-    learner: {gae_lambda: 0.95, entropy: 0.0}
-    evaluation: {episodes: 96}
+    psro: {response_steps: 240000, payoff_episodes: 24}
+    rollout: {episodes: 32, steps: 125}
+    learner: {critic: central, value_weight: 1.0, hidden: [64, 64], learning_rate: 0.004, discount: 0.995, gae_lambda: 0.95, epochs: 8, minibatches: 4}
+    evaluation: {episodes: 64}
   matrix:
     psro: {response_steps: 10000, payoff_episodes: 10000}
     rollout: {episodes: 500, steps: 1}

@@ -92,7 +92,7 @@ async def test_a_population_can_start_with_a_script(tmp_path):
     settings = {"psro": {"initial": "idle", "solver": "uniform", "payoff_episodes": 100}}
     done = command("run", "psro", "--env=rps", "--rounds=1", "--out", tmp_path, *options(settings))
     assert done.returncode == 0, done.stderr
-    assert list(table(tmp_path, "mixtures").name[-2:]) == ["idle", "response 1"]
+    assert list(table(tmp_path, "mixtures").name[-2:]) == ["Idle", "response 1"]
     assert table(tmp_path, "progress").response_score[0] > 0.9
     assert command("regret", tmp_path, "--episodes=2000", "--out", tmp_path / "regret.csv").returncode == 0
     assert table(tmp_path, "regret").sum_regret[0] == pytest.approx(1, abs=0.1)

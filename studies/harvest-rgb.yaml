@@ -1,4 +1,4 @@
 methods: [psro, dyna-psro]
 seeds: [100]
-settings: {env: harvest-rgb, budget.rounds: 2}
-regret: {episodes: 8, settings: {evaluation.episodes: 48}}
+settings: {env: harvest-rgb, budget.rounds: 6}
+regret: {episodes: 16, settings: {evaluation.episodes: 48}}

@@ -10,8 +10,8 @@ games:
     planning: {warm_start: 10, concurrent: 6, epochs: 3, episodes: 256, steps: 8}
   meltingpot:
     psro: {response_steps: 20800, first_steps: 64000}
-    world_model: {updates: 50, first_updates: 300, refit: 10, width: 128, tiles: 12}
-    planning: {warm_start: 4}
+    world_model: {updates: 60, first_updates: 1000, refit: 30, learning_rate: 0.004, width: 128, memory: 16, batch: 48, steps: 4, tiles: 12}
+    planning: {warm_start: 10, concurrent: 4, epochs: 3, episodes: 256, steps: 8}
   scissors:
     psro: {response_steps: 160000, first_steps: 240000}
     world_model: {updates: 100, first_updates: 1500, refit: 20, learning_rate: 0.004, memory: 32, batch: 32, steps: 20, tiles: 20}

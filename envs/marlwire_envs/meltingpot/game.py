@@ -14,7 +14,7 @@ from marlwire_envs.game import Batch, Game
 from marlwire_envs.meltingpot.substrate import Substrate
 from marlwire_envs.seeding import uniform
 
-NAMED = {
+NAMED: dict[str, tuple[str, dict[str, Any]]] = {
     "harvest-rgb": ("commons_harvest__open", {"players": 2, "max_steps": 500, "observations": ["RGB"]}),
     "scissors": ("running_with_scissors_in_the_matrix__one_shot", {"observations": ["RGB", "INVENTORY"]}),
 }

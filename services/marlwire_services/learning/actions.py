@@ -68,10 +68,16 @@ class Gaussian:
     def _draw(self, generator: Generator) -> Tensor:
         return self.mean + self.log_std.exp() * torch.randn(self.mean.shape, generator=generator)
 
+    def _standard(self, raw: Tensor) -> Tensor:
+        return (raw - self.mean) / self.log_std.exp()
+
+    def _normal(self, z: Tensor) -> Tensor:
+        """The log density along each axis, before squashing."""
+        return -0.5 * z**2 - self.log_std - 0.5 * math.log(2 * math.pi)
+
     def _log_density(self, raw: Tensor) -> Tensor:
-        normal = -0.5 * ((raw - self.mean) / self.log_std.exp()) ** 2 - self.log_std
         log_slope = 2 * (math.log(2) - raw - torch.nn.functional.softplus(-2 * raw))
-        return (normal - 0.5 * math.log(2 * math.pi) - self.bounded * log_slope).sum(1)
+        return (self._normal(self._standard(raw)) - self.bounded * log_slope).sum(1)
 
     def mode(self) -> Tensor:
         return self._squash(self.mean)
@@ -107,9 +113,8 @@ class Clipped(Gaussian):
 
     def log_prob(self, actions: Tensor) -> Tensor:
         """An action on a bound has all the probability that lies beyond it."""
-        z = (actions - self.mean) / self.log_std.exp()
-        inside = -0.5 * z**2 - self.log_std - 0.5 * math.log(2 * math.pi)
-        beyond = torch.special.log_ndtr(-z * actions.sign())
+        z = self._standard(actions)
+        inside, beyond = self._normal(z), torch.special.log_ndtr(-z * actions.sign())
         log_prob: Tensor = torch.where(self.bounded & (actions.abs() >= EDGE), beyond, inside).sum(1)
         return log_prob
 

@@ -8,23 +8,22 @@ from typing import Any, TypeVar
 import numpy as np
 import uvloop
 
-from marlwire import checks, codec, tensors, transport
+from marlwire import checks, codec, tensors
 from marlwire.calls import Caller
 from marlwire.data import History
 from marlwire.errors import BadInput, Refused, validated
-from marlwire.server import Servicer
 from marlwire.v1 import runner_pb2 as pb
-from marlwire.v1 import state_pb2
 from marlwire_services import packing
 from marlwire_services.experiment.settings import RunnerSettings
 from marlwire_services.runner import training
 from marlwire_services.runner.client import RunnerClient
 from marlwire_services.runner.runner import Runner
+from marlwire_services.stateful import StatefulServicer
 
 T = TypeVar("T")
 
 
-class RunnerServicer(Servicer):
+class RunnerServicer(StatefulServicer):
     services = RunnerClient.services
 
     def __init__(self) -> None:
@@ -94,13 +93,10 @@ class RunnerServicer(Servicer):
     def Train(self, request: pb.TrainRequest) -> pb.TrainResponse:
         return pb.TrainResponse(figures=self._run(training.train(self.runner, request)))
 
-    def Export(self, request: state_pb2.ExportRequest) -> list[state_pb2.ExportResponse]:
-        with self.gate.lock:
-            if not hasattr(self, "runner"):
-                raise Refused("it is not set up for this run: it has restarted")
-            data = packing.pack(self.runner.state())
-        return [state_pb2.ExportResponse(chunk=chunk) for chunk in transport.chunks(data)]
+    def save(self) -> bytes:
+        if not hasattr(self, "runner"):
+            raise Refused("it is not set up for this run: it has restarted")
+        return packing.pack(self.runner.state())
 
-    def Import(self, requests: list[state_pb2.ImportRequest]) -> state_pb2.ImportResponse:
-        self._run(self.runner.load(packing.unpack(b"".join(piece.chunk for piece in requests))))
-        return state_pb2.ImportResponse()
+    def restore(self, data: bytes) -> None:
+        self._run(self.runner.load(packing.unpack(data)))

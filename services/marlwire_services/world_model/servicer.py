@@ -2,19 +2,20 @@
 
 import numpy as np
 
-from marlwire import checks, codec, spec_codec, transport
+from marlwire import checks, codec, spec_codec
 from marlwire.data import Array, Frame
 from marlwire.errors import BadInput, validated
 from marlwire.v1 import environment_pb2 as pb
-from marlwire.v1 import state_pb2, world_model_pb2
+from marlwire.v1 import world_model_pb2
 from marlwire.world_model_client import WorldModelClient
 from marlwire_services.environment.batches import BatchServicer, OpenBatch
 from marlwire_services.learning.settings import WorldModelSettings
 from marlwire_services.learning.world_model import WorldModel
+from marlwire_services.stateful import StatefulServicer
 from marlwire_services.world_model.imagined import Imagined
 
 
-class WorldModelServicer(BatchServicer):
+class WorldModelServicer(BatchServicer, StatefulServicer):
     services = WorldModelClient.services
 
     def Open(self, request: pb.OpenRequest) -> pb.OpenResponse:
@@ -53,11 +54,8 @@ class WorldModelServicer(BatchServicer):
         work = self.model.measure if request.held_out else self.model.learn
         return world_model_pb2.ObserveResponse(figures=work(history))
 
-    def Export(self, request: state_pb2.ExportRequest) -> list[state_pb2.ExportResponse]:
-        with self.gate.lock:
-            data = self.model.save() if hasattr(self, "model") else b""
-        return [state_pb2.ExportResponse(chunk=chunk) for chunk in transport.chunks(data)]
+    def save(self) -> bytes:
+        return self.model.save() if hasattr(self, "model") else b""
 
-    def Import(self, requests: list[state_pb2.ImportRequest]) -> state_pb2.ImportResponse:
-        self.model.restore(b"".join(piece.chunk for piece in requests))
-        return state_pb2.ImportResponse()
+    def restore(self, data: bytes) -> None:
+        self.model.restore(data)

@@ -1,4 +1,4 @@
 methods: [psro, dyna-psro]
 seeds: [100]
-settings: {env: scissors, budget.rounds: 2}
-regret: {episodes: 48}
+settings: {env: scissors, budget.rounds: 4, psro.initial: rock}
+regret: {episodes: 32, scripts: [paper, scissors], settings: {evaluation.episodes: 128}}

@@ -15,7 +15,7 @@ games:
     learner: {discount: 0.98, clip: 0.3, epochs: 6, minibatches: 8}
     evaluation: {episodes: 16}
   scissors:
-    psro: {response_steps: 240000, payoff_episodes: 24}
+    psro: {response_steps: 320000, payoff_episodes: 32, start: fresh}
     rollout: {episodes: 32, steps: 125}
     learner: {critic: central, value_weight: 1.0, hidden: [64, 64], learning_rate: 0.004, discount: 0.995, gae_lambda: 0.95, epochs: 8, minibatches: 4}
     evaluation: {episodes: 64}

@@ -1,8 +1,7 @@
 methods: [psro, dyna-psro]
 seeds: [100, 101, 102]
-settings: {env: harvest}
+settings: {env: harvest, budget.rounds: 3}
 regret:
   episodes: 32
   scripts: [gather, tagger, sustainable]
-  exploiter: 48000
-  settings: {evaluation.episodes: 2048, learner.epochs: 6}
+  settings: {evaluation.episodes: 2048}

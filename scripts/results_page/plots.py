@@ -31,16 +31,32 @@ def costs() -> plt.Figure:
     return with_legend(figure)
 
 
+def _regret_curves(axis: plt.Axes, study: str, cost: str) -> None:
+    """With one seed, the band is that of its episodes."""
+    runs = read(f"{study}/regret")
+    curves = read(f"{study}/regret_means") if runs.seed.nunique() > 1 else runs
+    for method, curve in curves.groupby("method", sort=False):
+        thousands = curve[cost] / 1000
+        axis.plot(thousands, curve.sum_regret, marker=".", label=method)
+        axis.fill_between(
+            thousands, curve.sum_regret - curve.interval, curve.sum_regret + curve.interval, alpha=0.12
+        )
+    axis.set(xlabel=f"{cost.replace('_', ' ')}, thousands")
+
+
 def regret() -> plt.Figure:
     figure, axes = plt.subplots(1, 2, figsize=(8, 3), sharey=True, layout="constrained")
-    for method, curve in read("harvest-timer/regret_means").groupby("method", sort=False):
-        for axis, cost in zip(axes, ("real_steps", "partner_queries"), strict=True):
-            thousands = curve[cost] / 1000
-            axis.plot(thousands, curve.sum_regret, marker=".", label=method)
-            axis.fill_between(
-                thousands, curve.sum_regret - curve.interval, curve.sum_regret + curve.interval, alpha=0.12
-            )
-            axis.set(xlabel=f"{cost.replace('_', ' ')}, thousands")
+    for axis, cost in zip(axes, ("real_steps", "partner_queries"), strict=True):
+        _regret_curves(axis, "harvest-timer", cost)
+    axes[0].set(ylabel="SumRegret")
+    return with_legend(figure)
+
+
+def games() -> plt.Figure:
+    figure, axes = plt.subplots(1, 3, figsize=(9, 3), layout="constrained")
+    for axis, study in zip(axes, ("harvest", "harvest-rgb", "scissors"), strict=True):
+        _regret_curves(axis, study, "real_steps")
+        axis.set(title=study)
     axes[0].set(ylabel="SumRegret")
     return with_legend(figure)
 
@@ -79,7 +95,7 @@ def link() -> plt.Figure:
 def draw_all(folder: Path) -> None:
     plt.rcParams |= {"axes.spines.top": False, "axes.spines.right": False}
     folder.mkdir(exist_ok=True)
-    for draw in (costs, regret, swap, link):
+    for draw in (costs, regret, games, swap, link):
         try:
             draw().savefig(folder / f"{draw.__name__}.png", dpi=110, metadata={"Software": None})
         except NotMeasured as path:

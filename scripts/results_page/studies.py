@@ -86,10 +86,9 @@ def pettingzoo() -> str:
 
 
 def _epochs(study: str) -> pd.DataFrame:
-    """A row per run and epoch, with the real steps of that epoch's response. Both players answer payoffs."""
+    """A row per run and epoch."""
     epochs = read(f"{study}/regret").merge(read(f"{study}/games"), "cross")
-    steps = (epochs.real_steps - epochs.payoff_queries / 2).groupby(epochs.run)
-    return epochs.assign(response_steps=steps.diff(), label=epochs.method)
+    return epochs.assign(label=epochs.method)
 
 
 def _at(epoch: int, cell: Column) -> Column:
@@ -114,13 +113,29 @@ def harvest_timer() -> str:
         return cell
 
     columns = {
-        "second response's return": _at(1, mean("response_score", 1)),
-        "its real steps": _at(1, mean("response_steps")),
         "final SumRegret": _at(-1, _regret),
         "real steps to settle at `psro`'s": to_settle("real_steps"),
         "queries to settle": to_settle("partner_queries"),
     }
     return grouped(epochs, "method", METHOD | columns, study_caption("harvest-timer"))
+
+
+def harvest_response() -> str:
+    runs, first = _runs("harvest-response"), read("harvest-response/curves").query("round == 1")
+    # A response's step costs one query, and a payoff episode's two.
+    first = first.assign(before=2 * first.real_steps - first.partner_queries)[["method", "seed", "before"]]
+    runs = runs.merge(first)
+    baseline = runs[runs.method == "psro"].set_index("seed").response_score
+    runs["gain"] = (runs.response_score - runs.seed.map(baseline)).where(runs.method != "psro")
+    runs["steps"] = runs.rollout_queries - runs.before
+    columns = {
+        "second response": text("label"),
+        "return": mean("response_score", 1),
+        "less `psro`'s, by seed": mean("gain", 1),
+        "real steps": mean("steps"),
+        "`plan` queries": mean("plan_queries"),
+    }
+    return grouped(runs, "label", columns, study_caption("harvest-response"))
 
 
 def harvest_timer_costs() -> str:
@@ -142,9 +157,11 @@ def harvest_timer_model() -> str:
 
 def psro_games() -> str:
     studies = ("harvest", "harvest-rgb", "scissors")
-    last = {"epochs": mean("round"), "final SumRegret": _regret} | COSTS
+    last = {"final SumRegret": _regret} | COSTS
     columns = {"game": text("game", "`{}`")} | METHOD | {"random play": _at(0, mean("random_score", 1))}
-    columns["first response's return"] = _at(0, mean("response_score", 2))
+    columns["responses' returns, by epoch"] = lambda epochs: ", ".join(
+        f"{value:z.1f}" for value in epochs.groupby("round").response_score.mean()
+    )
     columns |= {header: _at(-1, cell) for header, cell in last.items()}
     return grouped(pd.concat(map(_epochs, studies)), ["game", "method"], columns, study_caption(*studies))
 

@@ -88,7 +88,7 @@ def pettingzoo() -> str:
 def _epochs(study: str) -> pd.DataFrame:
     """A row per run and epoch."""
     epochs = read(f"{study}/regret").merge(read(f"{study}/games"), "cross")
-    return epochs.assign(label=epochs.method)
+    return epochs.assign(label=epochs.method, study=study)
 
 
 def _at(epoch: int, cell: Column) -> Column:
@@ -156,14 +156,25 @@ def harvest_timer_model() -> str:
 
 
 def psro_games() -> str:
-    studies = ("harvest", "harvest-rgb", "scissors")
+    studies = ("harvest", "harvest-rgb", "scissors", "scissors-random")
     last = {"final SumRegret": _regret} | COSTS
-    columns = {"game": text("game", "`{}`")} | METHOD | {"random play": _at(0, mean("random_score", 1))}
+    columns = {"study": text("study", "`{}`")} | METHOD | {"random play": _at(0, mean("random_score", 1))}
     columns["responses' returns, by epoch"] = lambda epochs: ", ".join(
         f"{value:z.1f}" for value in epochs.groupby("round").response_score.mean()
     )
     columns |= {header: _at(-1, cell) for header, cell in last.items()}
-    return grouped(pd.concat(map(_epochs, studies)), ["game", "method"], columns, study_caption(*studies))
+    return grouped(pd.concat(map(_epochs, studies)), ["study", "method"], columns, study_caption(*studies))
+
+
+def melting_pot_model() -> str:
+    columns = {
+        "world model, on held-out steps": text("game", "`{}`"),
+        "tile accuracy": mean("world_accuracy", 3),
+        "observation error": mean("world_observation_error", 2),
+        "reward error": mean("world_reward_error", 2),
+    }
+    runs = pd.concat(map(_runs, ("harvest-rgb", "scissors")))
+    return grouped(runs.query("model_steps > 0"), "game", columns)
 
 
 def rps() -> str:

@@ -105,6 +105,16 @@ def test_it_remembers_and_knows_when_an_episode_ends():
     )
 
 
+@pytest.mark.parametrize(("reward", "recalls"), [(2, {"reward_recall_0", "reward_recall_2"}), (0.3, set())])
+def test_only_whole_rewards_are_classes(reward, recalls):
+    def law(seen, actions):
+        return seen[-1], reward * actions.T, np.zeros(actions.T.shape, bool)
+
+    history = episodes(lambda n: np.zeros((2, n, 1), np.float32), law, steps=1)
+    figures = trained(Box(0, 1, (1,)), None, updates=0).measure(history)
+    assert {name for name in figures if "recall" in name} == recalls
+
+
 def test_pictures_of_few_sprites_lose_nothing_and_others_get_the_nearest():
     sprites, tiles = (
         RNG.integers(200, size=(3, 8, 8, 3), dtype=np.uint8),

@@ -136,7 +136,8 @@ class WorldModel:
         figures["ending_accuracy"] = torch.cat(endings).float().mean().item()
         if cells:
             figures |= _recalls("", *torch.cat(cells, 1).cpu().numpy())
-        if len(classes := np.unique(earned)) <= MAX_REWARD_CLASSES:
+        # Rare fractions would look like a few classes, and be other ones at each measurement.
+        if len(classes := np.unique(earned)) <= MAX_REWARD_CLASSES and not (classes % 1).any():
             figures |= _recalls("reward_", classes[np.abs(guessed[:, None] - classes).argmin(1)], earned)
         return figures
 

@@ -68,7 +68,7 @@ class MeltingPot(Game):
     def _space(self, sample: Any, seat: int) -> Box | Dict:
         boxes = {}
         for name in self.observations:
-            shape = _typed(name, [sample.observation(f"{seat + 1}.{name}")]).shape[1:]
+            shape = np.shape(sample.observation(f"{seat + 1}.{name}"))
             boxes[name] = Box(0, 255, shape, np.uint8) if name == "RGB" else Box(-np.inf, np.inf, shape)
         return Dict(dict(boxes)) if len(boxes) > 1 else boxes.popitem()[1]
 
@@ -111,7 +111,8 @@ class MeltingPotBatch(Batch):
         self.labs.clear()
 
     def _observe(self, rows: Array, name: str) -> Array:
-        return _typed(name, [self.labs[row].observation(name) for row in rows.tolist()])
+        kind = np.uint8 if name.endswith("RGB") else np.float32
+        return np.array([self.labs[row].observation(name) for row in rows.tolist()], kind)
 
     def _frame(self, rows: Array, live: Array) -> Frame:
         players, names = self.game.substrate.players, self.game.observations
@@ -121,8 +122,3 @@ class MeltingPotBatch(Batch):
             rewards=np.zeros((len(rows), players), np.float32),
             terminated=np.zeros((len(rows), players), bool),
         )
-
-
-def _typed(name: str, rows: list[Any]) -> Array:
-    """Pictures are bytes, and all else is float32."""
-    return np.array(rows, np.uint8 if name.endswith("RGB") else np.float32)

@@ -6,6 +6,7 @@ from marlwire.agent import Agent, Query, Setup
 from marlwire.data import Answer, Array
 from marlwire.errors import BadInput
 from marlwire_envs.harvest import ACTIONS, VIEW, orchard
+from marlwire_services.agent.drawing import drawn
 
 AHEAD, ACROSS = orchard.OFFSETS.real.ravel(), orchard.OFFSETS.imag.ravel()
 DISTANCE = abs(AHEAD) + abs(ACROSS)
@@ -28,10 +29,7 @@ class Gather(Agent):
             raise BadInput(f"the script {self.name.lower()!r} needs harvest or harvest-timer")
 
     def act(self, query: Query) -> Answer:
-        chances = self.chances(query.observations.reshape(len(query), -1))
-        draws = np.random.default_rng(query.seed).random((len(query), 1))
-        actions = (chances.cumsum(1) > draws).argmax(1)
-        return Answer(actions, chances.astype(np.float32) if query.details else None)
+        return drawn(self.chances(query.observations.reshape(len(query), -1)), query)
 
     def wanted(self, apples: Array) -> Array:
         return apples

@@ -6,6 +6,7 @@ from gymnasium.spaces import Dict
 from marlwire.agent import Agent, Query, Setup
 from marlwire.data import Answer, Array
 from marlwire.errors import BadInput
+from marlwire_services.agent.drawing import drawn
 
 SHAPES = {"INVENTORY": (3,), "RGB": (5, 5, 3)}
 RESOURCES = ((255, 227, 11), (109, 42, 255), (42, 188, 255))
@@ -30,10 +31,7 @@ class Collector(Agent):
             raise BadInput(f"the script {self.name.lower()!r} needs scissors, with its default options")
 
     def act(self, query: Query) -> Answer:
-        chances = self.chances(query.observations["RGB"], query.observations["INVENTORY"])
-        draws = np.random.default_rng(query.seed).random((len(query), 1))
-        actions = (chances.cumsum(1) > draws).argmax(1)
-        return Answer(actions, chances.astype(np.float32) if query.details else None)
+        return drawn(self.chances(query.observations["RGB"], query.observations["INVENTORY"]), query)
 
     def chances(self, pictures: Array, inventories: Array) -> Array:
         def cells(colour: tuple[int, int, int]) -> Array:

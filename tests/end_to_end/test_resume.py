@@ -37,7 +37,8 @@ CASES = {
     "dyna-dapm": COMMON | TINY_WORLD | {"play": {"episodes": 2, "every": 3}},
     "dyna-psro-dapm": COMMON
     | TINY_PSRO
-    | {"budget.rounds": 4, "psro.solver": "uniform", "psro.start": "latest", "psro.initial": "gather"},
+    | {"budget.rounds": 4, "psro.solver": "uniform", "psro.start": "latest"},
+    "psro": COMMON | TINY_PSRO | {"budget.rounds": 4, "psro.solver": "uniform", "psro.initial": "gather"},
 }
 
 
@@ -53,6 +54,7 @@ def launched(method, out):
         ("dapm-paper", "agent_1.runner"),
         ("dyna-dapm", "agent_1"),
         ("dyna-psro-dapm", "player_0.world-model"),
+        ("psro", "player_1.initial"),
     ],
 )
 def test_a_killed_service_and_then_a_killed_orchestrator_change_nothing(method, victim, tmp_path):

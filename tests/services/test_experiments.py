@@ -21,7 +21,8 @@ def test_a_resolved_experiment_reads_back_the_same(method, env, tmp_path):
 )
 def test_every_study_is_valid(file):
     trials = plan.load(file, {}).trials
-    assert len({trial.experiment.model_dump_json() for trial in trials}) == len(trials) > 0
+    assert len({trial.experiment.model_dump_json() for trial in trials}) == len(trials)
+    assert len(trials) == 1 if file.stem == "scissors-random" else len(trials) > 1
 
 
 def test_names_may_be_in_any_letter_case():
